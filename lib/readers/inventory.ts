@@ -10,7 +10,7 @@ import type {
 import { type JsonObject, objectAt } from '../model/base/json.ts';
 import type { Instant } from '../model/base/time.ts';
 import { hasLabel, trimBudget, trimController, trimNode, trimVolume } from './kube-objects.ts';
-import { trimPod } from './kube-pod.ts';
+import { ephemeralClaims, trimPod } from './kube-pod.ts';
 import { conditionOf, instantAt } from './kube-values.ts';
 
 /**
@@ -39,6 +39,7 @@ export class InventoryBuilder {
   readonly #budgets = new Map<string, InventoryBudget>();
   readonly #controllers = new Map<string, InventoryController>();
   readonly #volumes = new Map<string, InventoryVolume>();
+  readonly #ephemeralClaims = new Set<string>();
   #listedAt: Instant | undefined;
 
   constructor(pauseLabel: string) {
@@ -78,7 +79,7 @@ export class InventoryBuilder {
       groups: Array.from(groups, ([shape, members]) => ({ shape, pods: members.map(({ pod }) => pod) })),
       budgets: [...this.#budgets.values()],
       controllers: [...this.#controllers.values()],
-      volumes: [...this.#volumes.values()],
+      volumes: [...this.#volumes.values()].filter(({ claim }) => !this.#ephemeralClaims.has(claim)),
       listedAt: this.#listedAt,
     };
   }
@@ -92,6 +93,7 @@ export class InventoryBuilder {
 
   #addPod(object: JsonObject): void {
     const { shape, pod } = trimPod(object);
+    for (const claim of ephemeralClaims(object)) this.#ephemeralClaims.add(claim);
     const text = JSON.stringify(shape);
     const known = this.#shapes.get(text);
     if (!known) this.#shapes.set(text, shape);

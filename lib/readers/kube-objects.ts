@@ -7,7 +7,8 @@ import type {
   InventoryVolume,
 } from '../model/cluster/inventory.ts';
 import { type JsonObject, objectAt, objectsAt, sameText, textAt, valueAt } from '../model/base/json.ts';
-import { HOSTNAME_LABEL, type Labels, type PodAmount, type Taint, TAINT_EFFECTS } from '../model/cluster/kubernetes.ts';
+import { SAFE_TO_EVICT } from '../model/cluster/data-loss.ts';
+import { type Labels, type PodAmount, type Taint, TAINT_EFFECTS } from '../model/cluster/kubernetes.ts';
 import { IMAGE_LABEL, POOL_LABEL } from '../model/cluster/node.ts';
 import { nodeTermsOf } from './kube-pod.ts';
 import {
@@ -88,11 +89,16 @@ export function trimController(object: JsonObject, kind: string): InventoryContr
   return { kind, namespace: namespaceOf(metadata), name: nameOf(metadata), replicas, owner: ownerOf(metadata) };
 }
 
-/** A volume names its claim, so claims need not be read. */
+/** Drivers of local disks have keys of their own, such as `topology.localdisk.csi.acstor.io/node`. */
+const NAMES_A_NODE = /\/(hostname|node|nodename)$/;
+
+/** A volume names its claim, so claims need not be read. Undefined if it holds nothing that anybody means to keep. */
 export function trimVolume(object: JsonObject): InventoryVolume | undefined {
   const claim = objectAt(object, 'spec', 'claimRef');
-  // A released volume still names a claim, which may since have been made again and bound to another.
-  if (!claim || !sameText(textAt(object, 'status', 'phase') ?? 'Bound', 'Bound')) return undefined;
+  const phase = textAt(object, 'status', 'phase') ?? 'Bound';
+  const isRetained =
+    sameText(phase, 'Released') && sameText(textAt(object, 'spec', 'persistentVolumeReclaimPolicy'), 'Retain');
+  if (!claim || !(isRetained || sameText(phase, 'Bound'))) return undefined;
   const terms = nodeTermsOf(valueAt(object, 'spec', 'nodeAffinity', 'required'));
   const only = (isKey: (key: string) => boolean): string | undefined => {
     const [value, ...others] = new Set(
@@ -102,9 +108,11 @@ export function trimVolume(object: JsonObject): InventoryVolume | undefined {
     return value !== '' && others.length === 0 ? value : undefined;
   };
   return {
-    claim: `${namespaceOf(claim)}/${nameOf(claim)}`,
+    // A released volume still names a claim, which may since have been made again and bound to another.
+    claim: isRetained ? nameOf(objectAt(object, 'metadata')) : `${namespaceOf(claim)}/${nameOf(claim)}`,
     zone: only((key) => key.endsWith('/zone')),
-    host: only((key) => key === HOSTNAME_LABEL),
+    host: only((key) => NAMES_A_NODE.test(key)),
     local: ['local', 'hostPath'].some((source) => objectAt(object, 'spec', source)) || undefined,
+    safeToEvict: isTrue(valueAt(object, 'metadata', 'annotations', SAFE_TO_EVICT)) || undefined,
   };
 }

@@ -84,6 +84,14 @@ export function trimPod(object: JsonObject): { shape: PodShape; pod: InventoryPo
   };
 }
 
+/** The claims of a pod's generic ephemeral volumes, which are made and deleted with it. */
+export function ephemeralClaims(pod: JsonObject): string[] {
+  const metadata = objectAt(pod, 'metadata');
+  return objectsAt(objectAt(pod, 'spec'), 'volumes')
+    .filter((volume) => objectAt(volume, 'ephemeral'))
+    .map((volume) => `${namespaceOf(metadata)}/${nameOf(metadata)}-${textAt(volume, 'name')}`);
+}
+
 /** Sockets, logs and the node's own files are no workload's data. Agents have them mounted into many pods. */
 function writesToHost(spec: Json | undefined, volumes: readonly JsonObject[]): boolean {
   const onDisk = volumes.filter((volume) => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { rehearse, surgeThatFits } from '../../lib/engine/rehearsal/rehearsal.ts';
 import type { JsonObject } from '../../lib/model/base/json.ts';
+import { overlay } from '../support/azure.ts';
 import { kubeBudget, kubeNode, kubeNodes, kubePods, kubeVolume, nodeName, ownedBy } from '../support/kube.ts';
 import { codes, inputOf, labelled, owned, play, UNREADY } from './rehearsing.ts';
 
@@ -194,6 +195,7 @@ describe('pods', () => {
     ['a local volume', claiming, [volume({ local: { path: '/mnt' } })], [true]],
     ['a hostPath volume', { ...claiming, ...owned('ReplicaSet') }, [volume({ hostPath: { path: '/mnt' } })], [true]],
     ["a volume of one node's", claiming, [kubeVolume('data', [nodeName(0)], 'kubernetes.io/hostname')], [true]],
+    ['an NVMe volume', claiming, [kubeVolume('data', [nodeName(0)], 'topology.localdisk.csi.acstor.io/node')], [true]],
     ['a disk', claiming, [volume({ csi: { driver: 'disk.csi.azure.com' } })], []],
     ['a writable host path', onHost({ path: '/srv/db' }), [], [true]],
     ['that, if safe to evict', { ...onHost({ path: '/srv/db' }), ...safe }, [], [false]],
@@ -206,6 +208,29 @@ describe('pods', () => {
     const { dataLoss, warnings } = play([kubePods('db', [0], extra), volumes]);
     expect(dataLoss.map((loss) => loss.holds)).toEqual(holds);
     expect(warnings.some(({ code }) => code === 'DataLoss')).toBe(holds.includes(false));
+  });
+
+  const onNode = kubeVolume('data', [nodeName(1)], 'kubernetes.io/hostname');
+  const released = (policy: string) =>
+    overlay(onNode, { spec: { persistentVolumeReclaimPolicy: policy }, status: { phase: 'Released' } });
+
+  it.each<[string, JsonObject, string[]]>([
+    ['is on a node', onNode, ['volume shop/data']],
+    ['is on some node', volume({ hostPath: { path: '/mnt' } }), ['volume shop/data']],
+    ['is retained', released('Retain'), ['volume pvc-data']],
+    ['is being deleted', released('Delete'), []],
+    ['is safe to evict', overlay(onNode, safe), []],
+    ['is on a node that stays', kubeVolume('data', ['elsewhere'], 'kubernetes.io/hostname'), []],
+    ['is a disk', kubeVolume('data', ['westeurope-1']), []],
+  ])('leave unused a volume that %s', (_, idle, lost) => {
+    expect(play([kubePods('web', [0]), [idle]]).dataLoss).toMatchObject(lost.map((pod) => ({ pod, holds: true })));
+  });
+
+  it('that have finished leave their local volumes to be lost, and ephemeral volumes are no loss', () => {
+    const job = kubePods('report', [1], { ...claiming, ...owned('Job'), status: { phase: 'Succeeded' } });
+    const scratch = kubePods('web', [0], { spec: { volumes: [{ name: 'tmp', ephemeral: {} }] } });
+    const volumes = [onNode, kubeVolume('web-0-tmp', [nodeName(0)], 'kubernetes.io/hostname')];
+    expect(play([volumes, job, scratch]).dataLoss.map(({ pod }) => pod)).toEqual(['volume shop/data']);
   });
 
   const zonal = {

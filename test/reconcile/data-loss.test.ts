@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { poolProfile } from '../support/azure.ts';
+import { kubeVolume } from '../support/kube.ts';
 import { errorReply, IMAGE, Rig, type RigOptions, sun, USER } from '../support/rig.ts';
 
 const LICENCE = { name: 'licence', kind: 'Pod', nodes: ['user-1'] };
@@ -64,6 +65,34 @@ describe('a drain that would destroy data', () => {
     await rig.order('retry', 'c');
     await rig.until(sun('02:00'));
     expect([await rig.standing('c'), rig.writes]).toEqual(['held DataLoss', []]);
+  });
+
+  it.each([IMAGE, BLUE_GREEN])('is held by a volume that no pod uses, until that is accepted: %j', async (action) => {
+    const rig = await Rig.start({ start: sun('01:00') });
+    const items = [kubeVolume('data-db-0', ['user-1'], 'kubernetes.io/hostname')];
+    rig.intercept = ({ url }, next) =>
+      url.includes('/persistentvolumes') ? { ...next(), body: JSON.stringify({ items }) } : next();
+    await rig.submit('c', action, USER);
+    expect([(await rig.change('c')).blockers, rig.writes]).toMatchObject([
+      [{ code: 'DataLoss', message: expect.stringMatching(/^1 volume .*: volume shop\/data-db-0 /) }],
+      [],
+    ]);
+    await rig.order('accept', 'c', ACCEPT);
+    await rig.until(sun('02:00'));
+    expect(await rig.standing('c')).toBe('succeeded');
+  });
+
+  it.each([
+    ['they can be read again', unhide],
+    ['a person accepts that', (rig: Rig) => rig.order('accept', 'c', ACCEPT)],
+  ])('is not risked under break-glass while pods cannot be read, until %s', async (_, mend) => {
+    const rig = await submitted([], IMAGE, { start: sun('00:01'), clusters: [{ policy: 'Allow' }] });
+    rig.intercept = ({ url }, next) => (url.includes('/pods') ? errorReply(500, 'Internal') : next());
+    await rig.order('break-glass', 'c', { reason: 'now', until: Date.parse(sun('04:00')) });
+    expect([await rig.standing('c'), rig.writes]).toEqual(['held DataLoss', []]);
+    await mend(rig);
+    await rig.until(sun('00:05'));
+    expect(await rig.standing('c')).toBe('running');
   });
 
   it('goes at the next snapshot after the pod has gone', async () => {

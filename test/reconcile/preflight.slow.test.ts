@@ -116,7 +116,7 @@ describe('a budget that allows nothing', () => {
 
   it.each([
     ['hold', 'held AccessDenied', ['PreflightIncomplete']],
-    ['warn', 'running', ['PreflightIncomplete']],
+    ['warn', 'held DataLoss', ['PreflightIncomplete']],
   ])('that cannot be read, under preflight: %s, leaves the change %s', async (preflight, standing, warnings) => {
     const rig = await stuck({ start: sun('01:00'), settings: { defaults: { preflight } } });
     rig.intercept = ({ url }, next) => (url.includes('disruptionbudgets') ? errorReply(403, 'Forbidden') : next());

@@ -3,11 +3,11 @@ import { type Blocker, remedyBy } from '../../model/change/blocker.ts';
 import type { Change } from '../../model/change/change.ts';
 import { counted, named } from '../../model/change/notice.ts';
 import type { Rehearsed } from '../../model/change/preflight.ts';
-import { type Loss, SAFE_TO_EVICT } from '../../model/cluster/data-loss.ts';
+import { isOfVolume, type Loss, SAFE_TO_EVICT } from '../../model/cluster/data-loss.ts';
 import { workloadOn } from '../blue-green/drain-requests.ts';
 import { commandLine } from '../commands/command-line.ts';
 import type { GateContext } from '../context.ts';
-import { needsPreflight } from '../preflight/subject.ts';
+import { needsPreflight, preflightHolds } from '../preflight/subject.ts';
 
 /** The list is stored in the change's row. One `accept` takes this many pods, and the next rehearsal lists the rest. */
 const MAX_LISTED = 500;
@@ -16,20 +16,22 @@ const MAX_LISTED = 500;
 export function dataLoss(context: GateContext): Blocker | undefined {
   const { change } = context;
   const found = needsPreflight(context) ? change.rehearsed?.losses : unacceptedLosses(lossesOnBlue(context), change);
-  if (!found) return podsUnread(context);
-  const losses = found.listed.filter((loss) => !isAccepted(loss, change));
-  if (losses.length + found.more === 0) return undefined;
+  const losses = found?.listed.filter((loss) => !isAccepted(loss, change)) ?? [];
+  if (!found || losses.length + found.more === 0) return podsUnread(context);
   const cases = Array.from(
     Map.groupBy(losses, ({ why }) => why),
     ([why, alike]) => `${named(alike.map(({ pod }) => pod))} (${why})`,
   );
   if (found.more > 0) cases.push(`${found.more} that are listed for a further accept`);
+  const volumes = losses.filter(isOfVolume).length;
+  const counts = Object.entries({ pod: losses.length - volumes + found.more, volume: volumes });
+  const what = counts.flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : [])).join(' and ');
   return {
     code: 'DataLoss',
-    message: `${counted(losses.length + found.more, 'pod')} would lose data or never come back: ${cases.join(', ')}`,
+    message: `${what} would lose data or never come back: ${cases.join(', ')}`,
     risks: losses.map(({ pod }) => digest(pod)),
     ...remedyBy(
-      `Move what must be kept, or annotate the pod with ${SAFE_TO_EVICT}=true. Or to take the loss`,
+      `Move what must be kept, or annotate it with ${SAFE_TO_EVICT}=true. Or to take the loss`,
       `${commandLine('accept', change)} DataLoss`,
     ),
   };
@@ -37,13 +39,18 @@ export function dataLoss(context: GateContext): Blocker | undefined {
 
 /** Losses that could not be looked for are a risk like those that were found. */
 function podsUnread(context: GateContext): Blocker | undefined {
-  const { change, plan } = context;
+  const { change, plan, inventory } = context;
   const risk = digest('pods unread');
-  const isBlind = needsPreflight(context) && change.rehearsed?.tooLarge && plan.pools.length > 0;
+  // Where the preflight holds, `inventoryUnread` tells of a failed read.
+  const failure = inventory?.ok === false && !preflightHolds(context) ? inventory.failure : undefined;
+  const isBlind = needsPreflight(context) && (failure ?? change.rehearsed?.tooLarge) && plan.pools.length > 0;
   if (!isBlind || change.accepted?.includes(risk)) return undefined;
+  const why = failure
+    ? `The pods, budgets or volumes of ${change.cluster} cannot be read (${failure.code}: ${failure.message})`
+    : `${change.cluster} has more pods than can be read in time`;
   return {
     code: 'DataLoss',
-    message: `${change.cluster} has more pods than can be read in time, so nobody has checked what a drain would destroy`,
+    message: `${why}, so nobody has checked what a drain would destroy`,
     risks: [risk],
     ...remedyBy('Check an export with tidegate rehearse, and then', `${commandLine('accept', change)} DataLoss`),
   };

@@ -52,7 +52,7 @@ export function rehearseSteps(context: GateContext, read: InventoryRead): Rehear
     terminating: kept.length > 0 ? kept.map(({ node, pod, remedy }) => ({ node, pod, remedy })) : undefined,
     paused: paused.length > 0 ? paused.slice(0, MAX_STUCK) : undefined,
     pinned: pinned.length > 0 ? { first, count: pinned.length } : undefined,
-    // Under break-glass or `preflight: warn` a failed read holds nothing, so it must not erase a known loss.
+    // Accepting that pods cannot be read must not take a loss that is known.
     losses: inventory ? unacceptedLosses(losses, context.change) : context.change.rehearsed?.losses,
     restarts:
       inventory &&

@@ -34,8 +34,9 @@ export function dueAt(
     )
       return [];
     if (state !== 'held' || isWatched(blockers.map(({ code }) => code))) return [nextMinute];
+    const unread: BlockerCode[] = failedReadPasses > 0 ? ['StateUnknown', 'DataLoss'] : ['StateUnknown'];
     const onlyUnread = blockers.every(
-      ({ code }) => code === 'StateUnknown' || traitsOf({ code }).recheck === 'eachMinute',
+      ({ code }) => unread.includes(code) || traitsOf({ code }).recheck === 'eachMinute',
     );
     const reread = onlyUnread ? nextMinute - MINUTE + backoffDelay(Math.max(failedReadPasses, 1), settings) : undefined;
     return [reread, change.notBefore, change.expiresAt, change.nextChanceAt, change.backoff?.until, throttledUntil];

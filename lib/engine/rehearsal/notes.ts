@@ -18,11 +18,6 @@ export interface Harm {
   why: string;
 }
 
-/** The pods that lose data, each listed once however often it moves. */
-export function lossesIn({ dataLoss }: Pick<Trial, 'dataLoss'>): Loss[] {
-  return [...new Map(dataLoss.map((loss) => [loss.pod, loss])).values()];
-}
-
 const STRANDED_BY = {
   zone: 'no node in the zone of its disk can take it',
   spread: 'its topology spread allows none of the nodes that could take it',

@@ -11,7 +11,8 @@ import { byCertainty } from './certainty.ts';
 import { movedIn, pdbElsewhere, restartsOf, spotIgnoresBudgets } from './disruptions.ts';
 import { inventoryPools } from './inventory-pools.ts';
 import { inventoryWorkloads } from './inventory-workloads.ts';
-import { type Harm, lossesIn, rehearsalWarnings, strandedIn } from './notes.ts';
+import { lossesIn } from './losses.ts';
+import { type Harm, rehearsalWarnings, strandedIn } from './notes.ts';
 import type { ClusterSpec, PoolSpec } from '../state/spec.ts';
 import type { NodeEvent } from '../state/state.ts';
 import { surgeOf } from '../upgrade/surge.ts';
@@ -91,10 +92,10 @@ export function rehearse(input: RehearsalInput): Rehearsal {
   const stuck = [...stuckInPools, ...(later?.stuck ?? [])];
   const whole = later ? [fixed, later.fixed] : [fixed];
   const { blocked, atRisk } = byCertainty(stuck, spec, input.cluster);
-  const dataLoss = lossesIn({ dataLoss: whole.flatMap((trial) => trial.dataLoss) });
   const stranded = strandedIn([actual, ...whole]);
   // With a budget taken out, its pods would go down for no fault of the cluster's.
   const trial = { events: whole.flatMap(({ events }) => events), outages: actual.outages };
+  const dataLoss = lossesIn({ ...trial, dataLoss: whole.flatMap((each) => each.dataLoss) }, input.inventory);
   const moved = movedIn(spec, trial);
   return {
     outcome: blocked.length > 0 ? 'blocked' : 'completes',

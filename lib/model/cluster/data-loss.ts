@@ -16,7 +16,7 @@ export interface PodData {
 }
 
 export interface Loss {
-  /** As `namespace/name`. */
+  /** As `namespace/name`. For a volume that no pod uses, `volume` and then its claim. */
   pod: string;
   why: string;
   /** Whether a change waits until a person accepts it. Otherwise it is a warning. */
@@ -37,6 +37,18 @@ export function lossOf(pod: string, kind: string, data: PodData): Loss | undefin
   if (data.hostPath && kind !== 'DaemonSet')
     return { pod, why: 'what it has written to a host path stays behind, and is wiped', holds: false };
   return data.emptyDir ? { pod, why: 'its emptyDir volume is deleted with it', holds: false } : undefined;
+}
+
+const VOLUME = 'volume ';
+
+/** With no `host`, the volume is on whichever node last used it. */
+export function volumeLoss({ claim, host }: { claim: string; host?: string | undefined }): Loss {
+  const disk = host === undefined ? "a node's disk, which may be" : "the node's disk, which is";
+  return { pod: VOLUME + claim, why: `no running pod uses it, but its data is on ${disk} wiped`, holds: true };
+}
+
+export function isOfVolume({ pod }: Loss): boolean {
+  return pod.startsWith(VOLUME);
 }
 
 /** AKS's own add-ons are made to be moved, and their owner is not the one who reads the warning. */

@@ -69,12 +69,13 @@ export interface InventoryController {
   readonly owner?: Owner;
 }
 
-/** A bound persistent volume, with the one zone or host that it can be used from, if there is just one. */
+/** A persistent volume with data, and the one zone or host that it can be used from, if there is just one. */
 export interface InventoryVolume {
-  /** As `namespace/name`. */
+  /** As `namespace/name`. One that is retained after its claim was deleted has its own name instead. */
   readonly claim: string;
   readonly zone?: string;
   readonly host?: string;
   /** It is a `local` or `hostPath` volume. */
   readonly local?: boolean;
+  readonly safeToEvict?: boolean;
 }
