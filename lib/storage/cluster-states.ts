@@ -37,6 +37,7 @@ export interface ActiveCluster {
   key: string;
   dueAt: Instant | undefined;
   watched?: ClusterRecord['watched'];
+  aborted?: ClusterRecord['aborted'];
   window?: Maintenance | null | undefined;
   changes: Change[];
 }
@@ -205,6 +206,7 @@ export class ClusterStates {
       key,
       changes,
       watched: state?.record.watched,
+      aborted: state?.record.aborted,
       window: state?.record.window?.value,
       dueAt: (head ? decodeCached<ClusterRecord>(head) : state?.record)?.dueAt,
     };

@@ -105,8 +105,8 @@ describe('cancel', () => {
 });
 
 describe('an abort', () => {
-  async function aborted() {
-    const rig = await Rig.start(TEN);
+  async function aborted(options: object = {}) {
+    const rig = await Rig.start({ ...TEN, ...options });
     await rig.submit('c', IMAGE, USER);
     await rig.until(sun('01:15'));
     await rig.order('cancel', 'c', { abort: true });
@@ -123,8 +123,8 @@ describe('an abort', () => {
     );
   });
 
-  it('needs a person until the work is finished, though no change is left', async () => {
-    const rig = await aborted();
+  it('needs a person until the work is finished, though no change is left and no snapshot has seen it', async () => {
+    const rig = await aborted({ settings: { snapshotMinutes: 60 } });
     const needs = async () => (await call(rig, 'overview')).json.needsPerson.map(({ code }: { code: string }) => code);
     const before = await needs();
     await rig.order('retry', 'c');

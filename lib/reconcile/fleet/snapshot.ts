@@ -60,12 +60,13 @@ export async function snapshotFleet(runtime: Runtime): Promise<void> {
   }
   if (!listsNow) return;
   const opened = await pursueGoals(runtime, read);
-  if (isLarge([...(await store.fleet.statuses()).values()]))
-    await keepOverview(runtime, judged || opened ? undefined : { at, active: read });
+  const kept = isLarge([...(await store.fleet.statuses()).values()])
+    ? await keepOverview(runtime, judged || opened ? undefined : { at, active: read })
+    : undefined;
   await sweepHistory(runtime);
   for (const { cluster, message } of await listDamage(runtime))
     runtime.log({ at: clock.now(), event: 'trouble', cluster, message });
-  await announceUpcoming(runtime, read);
+  await announceUpcoming(runtime, read, kept?.dates);
 }
 
 async function listSubscription(

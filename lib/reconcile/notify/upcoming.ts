@@ -2,6 +2,7 @@ import { announcementsOf } from '../../decide/notify/upcoming.ts';
 import { sameJson } from '../../model/base/json.ts';
 import { type Instant, MINUTE, nextMultiple } from '../../model/base/time.ts';
 import type { Change } from '../../model/change/change.ts';
+import type { FleetDates } from '../../model/query/dates.ts';
 import { type Selector, selects } from '../../model/rollout/selector.ts';
 import { clusterKey } from '../../storage/cluster-key.ts';
 import type { ActiveCluster } from '../../storage/cluster-states.ts';
@@ -13,12 +14,17 @@ import type { Runtime } from '../runtime.ts';
 const MARK_LENGTH = 12;
 
 /** Tells what the next snapshot would be too late for. After a crash a message may be repeated, under its id. */
-export async function announceUpcoming(runtime: Runtime, active: readonly ActiveCluster[]): Promise<void> {
+export async function announceUpcoming(
+  runtime: Runtime,
+  active: readonly ActiveCluster[],
+  known?: FleetDates,
+): Promise<void> {
   const { store, settings, clock } = runtime;
   const receivers = settings.notify.filter(({ events }) => events.includes('upcoming'));
   if (receivers.length === 0) return;
   const nextSnapshot = nextMultiple(clock.now(), settings.snapshotMinutes * MINUTE);
-  const [dates, before] = await Promise.all([datesOf(runtime, active), store.outbox.announced.read()]);
+  const dates = known ?? (await datesOf(runtime, active));
+  const before = await store.outbox.announced.read();
   const isNarrowed = (selector: Selector): boolean => Object.keys(selector).length > 0;
   const needsFleet = active.length > 0 && receivers.some(({ selector }) => isNarrowed(selector));
   const fleet = needsFleet ? (await listClusters(runtime)).clusters : [];

@@ -25,7 +25,9 @@ export async function fleetOverview(runtime: Runtime, fresh = false): Promise<Ov
   const { store, clock } = runtime;
   if (!isLarge([...(await store.fleet.statuses()).values()])) return (await sumUp(runtime)).overview;
   const kept = await store.overview.read();
-  return kept && (!fresh || clock.now() < Date.parse(kept.asOf) + FRESH) ? kept : keepOverview(runtime);
+  return kept && (!fresh || clock.now() < Date.parse(kept.asOf) + FRESH)
+    ? kept
+    : (await keepOverview(runtime)).overview;
 }
 
 /** The clusters that have work, if the caller has just read them. */
@@ -34,13 +36,18 @@ interface AlreadyRead {
   active: ActiveCluster[];
 }
 
-export async function keepOverview(runtime: Runtime, read?: AlreadyRead): Promise<Overview> {
+interface Summed {
+  overview: Overview;
+  dates: FleetDates;
+}
+
+export async function keepOverview(runtime: Runtime, read?: AlreadyRead): Promise<Summed> {
   const { overview, dates } = await sumUp(runtime, read);
   await keepDates(runtime, dates);
   await runtime.store.overview.update((kept) =>
     kept && Date.parse(kept.asOf) > Date.parse(overview.asOf) ? undefined : overview,
   );
-  return overview;
+  return { overview, dates };
 }
 
 /** It reads a partition for each cluster that has one. */
@@ -48,7 +55,7 @@ export async function unfinishedChanges({ store }: Runtime): Promise<Change[]> {
   return (await store.clusterStates.activeClusters()).flatMap(({ changes }) => changes);
 }
 
-async function sumUp(runtime: Runtime, read?: AlreadyRead): Promise<{ overview: Overview; dates: FleetDates }> {
+async function sumUp(runtime: Runtime, read?: AlreadyRead): Promise<Summed> {
   const now = read?.at ?? runtime.clock.now();
   const [{ clusters, subscriptions }, active, ...ended] = await Promise.all([
     listClusters(runtime),
@@ -71,7 +78,7 @@ async function sumUp(runtime: Runtime, read?: AlreadyRead): Promise<{ overview: 
   }));
   const overview: Overview = {
     ...overviewOf(
-      { clusters, unfinished, failed, watched, aborted: await abortedIn(runtime, clusters), damaged },
+      { clusters, unfinished, failed, watched, aborted: await abortedIn(runtime, clusters, active), damaged },
       dates,
     ),
     goals: (await listGoals(runtime)).map(({ name, report: { met = [], behind = [] } = {}, suspension }) => ({
@@ -90,14 +97,18 @@ async function sumUp(runtime: Runtime, read?: AlreadyRead): Promise<{ overview: 
   return { overview, dates };
 }
 
-/** Such a cluster has no unfinished change to show it, so the snapshot says which clusters to read. */
-async function abortedIn({ store }: Runtime, clusters: readonly SnapshotCluster[]): Promise<Change[]> {
-  const stopped = clusters.filter(({ cluster }) =>
-    [cluster, ...cluster.pools].some(({ activity }) => activity === 'canceled'),
-  );
+/** Such a cluster has no unfinished change to show it. It is active while its health is watched, and the snapshot shows it after that. */
+async function abortedIn(
+  { store }: Runtime,
+  clusters: readonly SnapshotCluster[],
+  active: readonly ActiveCluster[],
+): Promise<Change[]> {
+  const stopped = clusters
+    .filter(({ cluster }) => [cluster, ...cluster.pools].some(({ activity }) => activity === 'canceled'))
+    .map(({ cluster }) => clusterKey(cluster.id));
+  const keys = new Set([...stopped, ...active.filter(({ aborted }) => aborted).map(({ key }) => key)]);
   const changes: Change[] = [];
-  await concurrently(stopped, STORAGE_WIDTH, async ({ cluster }) => {
-    const key = clusterKey(cluster.id);
+  await concurrently([...keys], STORAGE_WIDTH, async (key) => {
     const id = (await store.clusterStates.loadIfReadable(key))?.record.aborted?.id;
     const change = id === undefined ? undefined : await store.damage.around(() => store.clusterStates.change(key, id));
     if (change?.state === 'cancelled') changes.push(change);
