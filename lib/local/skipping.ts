@@ -54,6 +54,7 @@ const PASSIVE_FIELDS: ReadonlySet<string> = new Set<keyof ClusterRecord>([
   'latestImages',
   'images',
   'wroteAt',
+  'quarantinedBy',
 ]);
 
 /** What one pass leaves for another, such as a wave's tally, has been read within this many snapshots. */

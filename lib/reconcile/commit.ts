@@ -44,8 +44,12 @@ export async function commit(
   const moving = changed.filter((change) => isUnfinished(change) || isUnfinished(earlier.get(change.id) ?? change));
   const watched = watchedAfter(update.record, changed);
   const dueAt = hasToSync || (watched && update.record.dueAt === undefined) ? runtime.clock.now() : update.record.dueAt;
+  const quarantined = changed.flatMap(({ id, state, progress }) =>
+    state === 'failed' && progress?.quarantined ? (earlier.get(id)?.attempt?.pools ?? []) : [],
+  );
   const record = {
     ...update.record,
+    ...(quarantined.length > 0 && { quarantinedBy: { at: runtime.clock.now(), pools: quarantined } }),
     ...remembered(update.record, moving),
     ...(hasToSync && { unreported, pendingEvents }),
     ...(changed.some(({ id, attempt }) => attempt?.id !== earlier.get(id)?.attempt?.id) && {

@@ -25,6 +25,8 @@ export interface ClusterRecord extends ClusterMemory {
   urgent?: boolean | undefined;
   /** When a step of ours last started or ended, to tell our changes from other people's. */
   wroteAt?: Instant | undefined;
+  /** The last step of ours that failed with quarantined nodes, which its change has told of. */
+  quarantinedBy?: { at: Instant; pools: string[] } | undefined;
   /** Azure asked for no writes before this. */
   throttledUntil?: Instant | undefined;
   /** Passes in a row in which a read failed. */

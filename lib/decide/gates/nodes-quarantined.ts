@@ -12,6 +12,7 @@ export function nodesQuarantined({ nodes, plan }: GateContext): Blocker | undefi
   return {
     code: 'NodesQuarantined',
     message: `${counted(names.length, 'node')} quarantined after a failed drain: ${named(names)}`,
+    pools: plan.pools,
     ...remedyBy(
       'Fix the disruption budget that stopped the drain, then delete the node or lift its quarantine',
       `kubectl label node ${names[0]} ${UPGRADE_STATUS_LABEL}-`,

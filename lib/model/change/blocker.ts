@@ -16,8 +16,10 @@ export interface Blocker {
   until?: Instant | null | undefined;
   /** For `ImageNotSoaked`: the follow-up that would clear it has gone wrong. It is not shown. */
   isStuck?: boolean | undefined;
-  /** For dates: the ids of the changes on its cluster that come first. It is not shown. */
+  /** The ids of the changes on its cluster that come first, or for `ImageNotSoaked` of the follow-ups. It is not shown. */
   waitsFor?: string[] | undefined;
+  /** For `NodesQuarantined`: the pools whose nodes it tells of. It is not shown. */
+  pools?: string[] | undefined;
 }
 
 export interface BlockerTraits {

@@ -4,10 +4,11 @@ import { canonicalJson } from '../../model/base/json.ts';
 import { type Instant, MINUTE } from '../../model/base/time.ts';
 import { named } from '../../model/change/notice.ts';
 import type { Cluster } from '../../model/cluster/cluster.ts';
-import { asLine, clustersOf, type Notification } from '../../model/notify/notification.ts';
+import { asLine } from '../../model/notify/notification.ts';
 import { selects } from '../../model/rollout/selector.ts';
 import { periodOf } from '../../schedule/freezes.ts';
 import { clusterKey } from '../../storage/cluster-key.ts';
+import { notifyOf } from '../notify/direct.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** A list of clusters may lag behind a write. */
@@ -44,17 +45,10 @@ export async function tellIfOutsideChange(
   const selector = { subscriptions: [subscription], resourceGroups: [resourceGroup], names: [name] };
   await store.freezeLog.add(id, { ...entry, selector });
   runtime.log(entry);
-  const notification: Notification = {
+  await notifyOf(runtime, 'outsideChange', [after], () => ({
     id,
-    event: 'outsideChange',
     at: since,
     title: `${name} was changed by others during ${during}`,
     lines: [message, "The cluster's activity log in Azure says who it was"],
-    change: null,
-    clusters: clustersOf([name]),
-    states: {},
-  };
-  for (const receiver of settings.notify)
-    if (receiver.events.includes('outsideChange') && selects(receiver.selector, after))
-      await store.outbox.deliveries.add({ receiver: receiver.name, notification });
+  }));
 }

@@ -114,3 +114,25 @@ it.each([
     },
   ]);
 });
+
+it.each([
+  ['tags', { kind: 'patch', patch: { tags: { team: 'shop' } } }, {}],
+  ['another pool', IMAGE, { target: { cluster: 'prod', pool: 'system' } }],
+])("tells of somebody else's quarantine, though we write to %s just then", async (_, action, request) => {
+  const upgradeSettings = { maxSurge: '2', undrainableNodeBehavior: 'Cordon' };
+  const pools = [poolProfile('system', 1), poolProfile('user', 3, { upgradeSettings })];
+  const stuck = { name: 'ledger', nodes: ['user-0'], pdb: { minAvailable: 1 } };
+  const { rig, titles } = await notified(
+    {
+      clusters: [{ pools, workloads: [stuck], policy: 'Allow' }],
+      settings: { snapshotMinutes: 60, defaults: { when: 'policy', preflight: 'warn' } },
+      start: sun('01:00'),
+    },
+    { events: ['quarantined'] },
+  );
+  await rig.submit('c', action, request);
+  await rig.until(sun('01:15'));
+  rig.direct(IMAGE, 'user');
+  await rig.until(sun('04:00'));
+  expect([(await rig.change('c')).state, titles()]).toEqual(['succeeded', ['prod has quarantined nodes']]);
+});
