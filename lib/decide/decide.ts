@@ -138,7 +138,11 @@ function decideNextSteps(
       return followUpsWanted({ ...context, change }).map((followUp) => ({ of: change.id, ...followUp }));
     }),
     release: intent?.release ?? moves.find(({ release }) => release)?.release,
-    gateTimes: [...staying.flatMap(gateTimes), ...moves.flatMap((move) => move.gateTimes ?? [])],
+    gateTimes: [
+      ...staying.flatMap(gateTimes),
+      ...staying.flatMap(({ change }) => changes.get(change.id)?.blockers.flatMap(({ until }) => until ?? []) ?? []),
+      ...moves.flatMap((move) => move.gateTimes ?? []),
+    ],
     wants,
     toRehearse,
     toOffer: reviewed.flatMap((context) => stepToCheck(context) ?? []).map(({ pool }) => pool),

@@ -12,6 +12,7 @@ it.each([
   [[version('g', 1.3)], /in quotes.*goal g/],
   [[version('g', 'latest-3')], /latest-2.*goal g/],
   [[{ ...IMAGES, everyDay: 1 }], /everyDay.*goal g/],
+  [[{ ...IMAGES, name: 'undo-g' }], /must not start with undo/],
   [[IMAGES, { ...IMAGES, name: 'G' }], /goal G: another goal has that name/],
   [[{ name: 'g', patch: { tags: { env: 'prod' } } }], /goal g: it may not change the tag env/],
   [

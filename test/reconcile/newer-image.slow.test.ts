@@ -73,6 +73,21 @@ it('counts the soak from when the canary got the image, though somebody else bro
   ]);
 });
 
+it('does not take an image as soaked because a second canary turned out to have it', async () => {
+  const rig = await Rig.start({
+    start: sun('00:50'),
+    clusters: ['dev', 'dev2', 'prod'].map((name) => ({ name, ...WINDOWS })),
+    settings: { snapshotMinutes: 60, waves: [{ name: 'dev', selector: { names: ['dev*'] }, soakHours: 20 }] },
+  });
+  await rig.submit('r', IMAGE, EVERYWHERE);
+  await rig.order('suspend', 'r', { cluster: 'dev2' });
+  await rig.until(jan(11, '00:30'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER } });
+  rig.event('direct', { cluster: 'dev2', action: IMAGE });
+  await rig.until(jan(11, '06:00'));
+  expect([await held(rig), images(rig)]).toEqual([expect.stringContaining('soaks it'), [NEWER, NEWER, OLD_IMAGE]]);
+});
+
 it("has the follow-up wait until the canary's region has the image", async () => {
   const rig = await overtaken(IMAGE, {}, ['japaneast']);
   await rig.until(jan(11, '02:00'));

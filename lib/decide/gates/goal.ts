@@ -6,10 +6,10 @@ import { type Cluster, findPool } from '../../model/cluster/cluster.ts';
 import { baseImage, imageDate, imageFamily } from '../../model/cluster/image.ts';
 import type { Settings } from '../../model/config/settings.ts';
 import type { GoalState, GoalWave } from '../../model/goal/goal-state.ts';
-import { currentGoal, digestOf, type Goal } from '../../model/goal/goal.ts';
+import { currentGoal, digestOf, type Goal, imageGoalOf } from '../../model/goal/goal.ts';
 import { countOf, type Wave } from '../../model/rollout/rollout.ts';
 import { selects } from '../../model/rollout/selector.ts';
-import { countPending, countSignals } from '../../model/rollout/tally.ts';
+import { countPending, hasWritten } from '../../model/rollout/tally.ts';
 import { partsOf } from '../actions/actions.ts';
 import { activeBreakGlass } from '../commands/break-glass.ts';
 import { commandLine } from '../commands/command-line.ts';
@@ -18,7 +18,7 @@ import { isConfiguration } from '../goals/check.ts';
 import { reaches } from '../goals/measure.ts';
 import { provenSince } from '../goals/proofs.ts';
 import { latestImage, poolsGettingImage } from '../plan/effect.ts';
-import { earlierWaves, isUnbound } from '../time/waves.ts';
+import { earlierGoalWaves, earlierWaves, isUnbound } from '../time/waves.ts';
 
 // What holds a member of a goal's round, besides all that holds any rollout.
 
@@ -98,20 +98,13 @@ function goalOf({ change, settings, goals }: GateContext): { goal: Goal; state: 
 }
 
 function trialsOf(goal: Goal, brought: readonly string[], context: GateContext): Trial[] {
-  const { change, cluster, settings, goals } = context;
-  const { waves = [] } = goals?.get(goal.name) ?? {};
-  const position = waves.findIndex(({ name }) => name === change.wavePosition?.waveName);
-  // Its wave may have been renamed or removed since the round opened. Today's settings then say which come first.
-  const from = settings.waves.findIndex(({ selector }) => selects(selector, cluster));
-  const first = settings.waves.slice(0, from < 0 ? undefined : from).map(({ name }) => name);
-  const earlier = position < 0 ? waves.filter(({ name }) => first.includes(name)) : waves.slice(0, position);
-  return earlier.flatMap((wave) => brought.map((what) => ({ goal, wave, what })));
+  return earlierGoalWaves(goal, context).flatMap((wave) => brought.map((what) => ({ goal, wave, what })));
 }
 
-/** An upgrade brings the latest image too. `imageNotSoaked` knows only of the waves that the round itself wrote to. */
+/** An upgrade brings the latest image too. An image goal gives it to the waves that this round did not write to. */
 function imageTrials(context: GateContext): Trial[] {
   const { change, cluster, settings, plan, latestImages } = context;
-  const goal = settings.goals.find(({ nodeImage, selector }) => nodeImage && selects(selector, cluster));
+  const goal = imageGoalOf(cluster, settings);
   if (!goal || change.action.kind === 'nodeImage') return [];
   const images = poolsGettingImage(plan.next, cluster).flatMap((pool) => {
     const read = latestImages.get(pool);
@@ -120,10 +113,6 @@ function imageTrials(context: GateContext): Trial[] {
   });
   const written = earlierWaves(context).filter(hasWritten);
   return trialsOf(goal, images, context).filter(({ wave }) => !written.some(({ name }) => name === wave.name));
-}
-
-function hasWritten(wave: Wave): boolean {
-  return countOf(wave, 'succeeded') > countSignals(wave, 'unwritten');
 }
 
 function hasTried(wave: Wave, goal: Goal, what: string): boolean {

@@ -4,24 +4,15 @@ import { type Blocker, remedyBy, traitsOf } from '../../model/change/blocker.ts'
 import type { Change } from '../../model/change/change.ts';
 import { named, type Warning } from '../../model/change/notice.ts';
 import type { Step } from '../../model/change/step.ts';
-import { imageFamily, isNewerImage } from '../../model/cluster/image.ts';
-import { currentGoal } from '../../model/goal/goal.ts';
 import { type FollowUp, isFailure, stateCounts, type TalliedState, type Wave } from '../../model/rollout/rollout.ts';
 import { countPending, countSignals } from '../../model/rollout/tally.ts';
 import type { GateContext } from '../context.ts';
 import { MISSED_FOR_IMAGES } from '../notify/missed-windows.ts';
-import { poolsGettingImage } from '../plan/effect.ts';
+import { isAtLeast, type Untried, untriedImages } from '../plan/untried-images.ts';
 import { soakEnd } from '../time/waves.ts';
-
-// AKS always takes the latest image, which may have come out since the earlier waves tried theirs.
 
 const UNWELL = 'is not known to be healthy with it';
 const UNTAKEN = 'has failed to take it, or was cancelled or stopped';
-
-/** An image that the next step would bring, and the earlier waves that have had only older ones of its family. */
-interface Untried extends Omit<FollowUp, 'id'> {
-  tried: string[];
-}
 
 export function imageNotSoaked(context: GateContext): Blocker | undefined {
   const { change, plan } = context;
@@ -35,6 +26,7 @@ export function imageNotSoaked(context: GateContext): Blocker | undefined {
     message: said.map(({ untried, state }) => `${describe(untried)}. ${state}`).join('. '),
     risks: said.map(({ untried }) => digest(untried.image)),
     ...(said.every(({ until }) => until) && { until: Math.max(...said.map(({ until = 0 }) => until)) }),
+    waitsFor: said.flatMap(({ followUp }) => followUp ?? []),
     ...(said.some(({ isStuck }) => isStuck) && { isStuck: true }),
     ...remedyBy(`${said[0]?.remedy}. To take it untried`, `tidegate accept ${change.id} ImageNotSoaked`),
   };
@@ -55,7 +47,10 @@ export function followUpsWanted(context: GateContext): FollowUp[] {
     traitsOf(blocker).clearedBy === 'person' || ['EarlierWave', 'NotBefore', 'ShadowMode'].includes(blocker.code);
   if (!takesFollowUp(change) || change.blockers.some(isIdle)) return [];
   return unaccepted(context.plan.steps, context).flatMap(({ image, waves }) => {
-    const lacking = waves.filter((name) => !rollouts.get(followUpFor(image, name, context)?.id ?? '')?.fannedOut);
+    const lacking = waves
+      .filter(({ soakEnd: ends }) => ends === undefined)
+      .map(({ name }) => name)
+      .filter((name) => !rollouts.get(followUpFor(image, name, context)?.id ?? '')?.fannedOut);
     const id = `${change.id.slice(0, 48)}-image-${digest(JSON.stringify([change.id, image, lacking])).slice(0, 6)}`;
     return lacking.length > 0 ? [{ id, image, waves: lacking }] : [];
   });
@@ -78,37 +73,6 @@ function unaccepted(steps: readonly Step[], context: GateContext): Untried[] {
   return untried.filter(({ image }) => !change.accepted?.includes(digest(image)));
 }
 
-function untriedImages(steps: readonly Step[], context: GateContext): Untried[] {
-  const { change, cluster, latestImages, rollouts } = context;
-  // Not `earlierWaves`, which break-glass on one member lifts.
-  const earlier = rollouts.get(change.id)?.waves.slice(0, change.wavePosition?.wave ?? 0) ?? [];
-  // An image goal needs no follow-up, since its next round is one. `goalUntried` holds for it.
-  if (earlier.length === 0 || currentGoal(change, context.settings)?.nodeImage) return [];
-  const latest = steps.flatMap((step) =>
-    poolsGettingImage(step, cluster).flatMap((pool) => {
-      const read = latestImages.get(pool);
-      return read?.ok ? [step.kind === 'image' ? read.value : afterUpgrade(read.value, earlier)] : [];
-    }),
-  );
-  return [...new Set(latest)].flatMap((image) => {
-    const kin = ({ images }: Wave): string[] => images.filter((each) => imageFamily(each) === imageFamily(image));
-    const behind = earlier.filter(
-      (wave) => kin(wave).length > 0 && kin(wave).every((each) => isNewerImage(image, each)),
-    );
-    const waves = behind.map(({ name }) => name);
-    return behind.length > 0 ? [{ image, waves, tried: [...new Set(behind.flatMap(kin))] }] : [];
-  });
-}
-
-/** A new Kubernetes version may bring a new release of the OS. It is taken to be the one that the earlier waves got. */
-function afterUpgrade(image: string, earlier: readonly Wave[]): string {
-  const own = imageFamily(image);
-  const families = earlier.flatMap(({ images }) => images.map(imageFamily));
-  const withoutRelease = (family: string): string => family.replace(/-(V\d|\d{4})/, '');
-  const next = families.find((each) => withoutRelease(each) === withoutRelease(own));
-  return families.includes(own) || own.includes('Windows') ? image : image.replace(own, next ?? own);
-}
-
 function followUpFor(image: string, wave: string, { change, rollouts }: GateContext): FollowUp | undefined {
   return rollouts.get(change.id)?.followUps?.find((each) => each.image === image && each.waves.includes(wave));
 }
@@ -119,31 +83,40 @@ interface Pending {
   /** Set if only a soak is left. */
   until?: Instant | undefined;
   isStuck?: boolean;
+  followUp?: string;
 }
 
 /** Undefined once each of those waves has soaked the image. */
 function whatIsPending({ image, waves }: Untried, context: GateContext): Pending | undefined {
   if (!takesFollowUp(context.change))
     return { state: 'No follow-up gives it to them', remedy: 'Cancel it, and replace their pools again first' };
-  for (const name of waves) {
+  const remedy = 'It goes once they have soaked it';
+  const pending = waves.flatMap(({ name, soakEnd: ends }): Pending[] => {
     const id = followUpFor(image, name, context)?.id ?? '';
     const wave = context.rollouts.get(id)?.waves.find((each) => each.name === name);
-    if (!wave) return { state: 'A follow-up is to give it to them', remedy: 'It goes once they have soaked it' };
+    if (!wave && ends === undefined) return [{ state: 'A follow-up is to give it to them', remedy }];
+    if (!wave)
+      return ends !== undefined && context.now < ends
+        ? [{ state: `Wave ${name} soaks it until ${iso(ends)}`, remedy, until: ends }]
+        : [];
     const state = trialOf(image, wave, context.now);
-    if (!state) continue;
-    const until = name === waves.at(-1) && !trialOf(image, wave, soakEnd(wave)) ? soakEnd(wave) : undefined;
-    return {
-      state: `Under ${id}, wave ${name} ${state}`,
-      remedy: `To see how that stands: tidegate show ${id}`,
-      until,
-      isStuck: [UNWELL, UNTAKEN].includes(state),
-    };
-  }
-  return undefined;
+    if (!state) return [];
+    return [
+      {
+        state: `Under ${id}, wave ${name} ${state}`,
+        remedy: `To see how that stands: tidegate show ${id}`,
+        until: trialOf(image, wave, soakEnd(wave)) ? undefined : soakEnd(wave),
+        isStuck: [UNWELL, UNTAKEN].includes(state),
+        followUp: id,
+      },
+    ];
+  });
+  const [first] = pending;
+  return first && { ...first, until: pending.length === 1 ? first.until : undefined };
 }
 
 function trialOf(image: string, wave: Wave, now: Instant): string | undefined {
-  const hasIt = wave.images.some((each) => imageFamily(each) === imageFamily(image) && !isNewerImage(image, each));
+  const hasIt = wave.images.some((each) => isAtLeast(each, image));
   const hasFailed = Object.keys(stateCounts(wave)).some((state) => isFailure({ state: state as TalliedState }));
   if (countSignals(wave, 'unhealthy', 'unknown') > 0) return UNWELL;
   if (countPending(wave) > 0) return 'is still to take it';
@@ -153,5 +126,6 @@ function trialOf(image: string, wave: Wave, now: Instant): string | undefined {
 }
 
 function describe({ image, waves, tried }: Untried): string {
-  return `It would go to ${image}, and wave ${named(waves)} tried ${named(tried)}`;
+  const older = tried.length > 0 ? `, and wave ${named(waves.map(({ name }) => name))} tried ${named(tried)}` : '';
+  return `It would go to ${image}${older}`;
 }

@@ -33,11 +33,14 @@ export function goalWaves(
     const known = before.find((wave) => wave.name === name);
     const proofs = proofsOf(goal, known?.proofs ?? [], own, counted, now);
     const latest = rounds.findLast(({ members }) => members.some(({ wave }) => wave === name))?.id;
+    // The soak starts again at recovery.
+    const soaking = (all: GoalWave['proofs']): GoalWave['proofs'] =>
+      unwell?.state === 'unhealthy' ? all.map(({ what }) => ({ what, since: now })) : all;
     return {
       name,
       soakHours,
-      // The soak starts again at recovery.
-      proofs: unwell?.state === 'unhealthy' ? proofs.map(({ what }) => ({ what, since: now })) : proofs,
+      proofs: soaking(proofs),
+      images: goal.nodeImage ? undefined : soaking(imagesRun(known?.images ?? [], own, now)),
       families: goal.nodeImage ? [...new Set(own.flatMap(imagesOf).map(imageFamily))] : [],
       idle: counted.length === 0,
       unwell,
@@ -72,6 +75,16 @@ function proofsOf(
   const fresh = [...new Set(counted.filter(({ isSettled }) => isSettled).flatMap(runsOf))].filter(
     (what) => !kept.some((each) => each.what === what) && !counted.some((each) => isPending(each, what)),
   );
+  return [...kept, ...fresh.map((what) => ({ what, since: now }))].slice(-MAX_PROOFS);
+}
+
+/** A pool shows its new image from the start of an upgrade, and counts as running it from the end. */
+function imagesRun(known: GoalWave['proofs'], all: readonly GoalStanding[], now: Instant): GoalWave['proofs'] {
+  const pools = all.flatMap(({ cluster }) => poolsTaking(cluster, 'image'));
+  const shown = new Set(pools.flatMap(({ image, activity }) => (image && activity === 'succeeded' ? image : [])));
+  const isUnsettled = pools.some(({ activity }) => activity !== 'succeeded');
+  const kept = known.filter(({ what }) => isUnsettled || shown.has(what));
+  const fresh = [...shown].filter((image) => !kept.some(({ what }) => what === image));
   return [...kept, ...fresh.map((what) => ({ what, since: now }))].slice(-MAX_PROOFS);
 }
 

@@ -21,6 +21,8 @@ interface Outlook {
 
 type Cause = Omit<Lag, 'clusterId' | 'by'> & { /** Undefined if it has no date. */ from?: Instant | undefined };
 
+type StuckBehind = (change: Change) => Cause | undefined;
+
 /** These end at a time that the windows and soaks give. */
 const DATED: BlockerCode[] = ['EarlierWave', 'ConcurrencyLimit', 'Settling'];
 
@@ -41,12 +43,16 @@ export function lagsOf(waves: readonly StandingWave[], outlook: Outlook): Lag[] 
     if (!windows.has(key)) windows.set(key, schedule ? nextOccurrence(schedule, from)?.end : undefined);
     return windows.get(key);
   };
+  const stuckBehind = stuckFinder(
+    waves.flatMap(({ standings }) => standings),
+    outlook.now,
+  );
   let start = outlook.now;
   return waves.flatMap(({ rule, standings }, position) => {
     const lags = standings
       .filter((each) => !isMet(each))
       .map((standing) => {
-        const { from, ...cause } = causeOf(standing, outlook);
+        const { from, ...cause } = causeOf(standing, outlook, stuckBehind);
         const by = from !== undefined && start < Infinity ? closeOf(standing, Math.max(from, start)) : undefined;
         return { standing, lag: { clusterId: standing.cluster.id, ...cause, by } };
       });
@@ -59,9 +65,9 @@ export function lagsOf(waves: readonly StandingWave[], outlook: Outlook): Lag[] 
   });
 }
 
-function causeOf(standing: GoalStanding, { obstacle, now }: Outlook): Cause {
+function causeOf(standing: GoalStanding, { obstacle, now }: Outlook, stuckBehind: StuckBehind): Cause {
   const { change, leftOut, unknown, isShort, isBusy, cluster } = standing;
-  if (change) return stuckBehind(change, standing.others, now) ?? holdOf(change, now);
+  if (change) return stuckBehind(change) ?? holdOf(change, now);
   if (leftOut) return leftOut;
   if (isBusy)
     return {
@@ -86,16 +92,28 @@ function causeOf(standing: GoalStanding, { obstacle, now }: Outlook): Cause {
   return { code: hasFailed ? 'OperationFailed' : 'ClusterBusy', why, needsPerson: hasFailed };
 }
 
-/** What needs a person in a change that this one waits for. */
-function stuckBehind({ blockers, order }: Change, others: readonly Change[], now: Instant): Cause | undefined {
-  if (!blockers.some(({ code }) => code === 'EarlierChange')) return undefined;
-  const causes = others
-    .filter((other) => other.order < order)
-    .map((other) => {
-      const cause = holdOf(other, now);
-      return { ...cause, why: `It waits for ${other.id}: ${cause.why}` };
-    });
-  return causes.find((cause) => cause.needsPerson);
+/** Finds what needs a person in the changes that one waits for, however many stand between. */
+function stuckFinder(standings: readonly GoalStanding[], now: Instant): StuckBehind {
+  const all = standings.flatMap(({ change, others }) => [change ?? [], others].flat());
+  const [byId, onCluster] = [Map.groupBy(all, ({ id }) => id), Map.groupBy(all, ({ clusterId }) => clusterId)];
+  const known = new Map<string, Cause | undefined>();
+  const stuckIn = (id: string, clusterId?: string): Cause | undefined => {
+    const key = [id, clusterId].join();
+    if (known.has(key)) return known.get(key);
+    // Ends a search that comes back to where it began.
+    known.set(key, undefined);
+    const changes = clusterId === undefined ? byId.get(id) : onCluster.get(clusterId)?.filter((each) => each.id === id);
+    const cause = changes?.map((each) => behind(each) ?? holdOf(each, now)).find((each) => each.needsPerson);
+    known.set(key, cause && { ...cause, why: `It waits for ${id}: ${cause.why}` });
+    return known.get(key);
+  };
+  const behind: StuckBehind = ({ blockers, clusterId }) =>
+    blockers
+      .flatMap(({ code, waitsFor = [] }) =>
+        waitsFor.map((id) => stuckIn(id, code === 'EarlierChange' ? clusterId : undefined)),
+      )
+      .find(Boolean);
+  return behind;
 }
 
 function holdOf(change: Change, now: Instant): Cause {

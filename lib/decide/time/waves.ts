@@ -1,5 +1,8 @@
 import type { WavePosition } from '../../model/change/change.ts';
 import { named, type Warning } from '../../model/change/notice.ts';
+import type { GoalWave } from '../../model/goal/goal-state.ts';
+import type { Goal } from '../../model/goal/goal.ts';
+import { selects } from '../../model/rollout/selector.ts';
 import { countOf, type Rollout, type Wave } from '../../model/rollout/rollout.ts';
 import { HOUR, type Instant } from '../../model/base/time.ts';
 import { countPending, countSignals } from '../../model/rollout/tally.ts';
@@ -24,6 +27,16 @@ export function isUnbound({ change, plan, now }: GateContext): boolean {
 
 export function earlierWaves(context: GateContext): Wave[] {
   return bindingRollout(context)?.waves.slice(0, context.change.wavePosition?.wave ?? 0) ?? [];
+}
+
+/** The waves of a goal that come before the change's own, whether or not its round has members in them. */
+export function earlierGoalWaves(goal: Goal, { change, cluster, settings, goals }: GateContext): GoalWave[] {
+  const { waves = [] } = goals?.get(goal.name) ?? {};
+  const position = waves.findIndex(({ name }) => name === change.wavePosition?.waveName);
+  // Its wave may have been renamed or removed since the round opened. Today's settings then say which come first.
+  const from = settings.waves.findIndex(({ selector }) => selects(selector, cluster));
+  const first = settings.waves.slice(0, from < 0 ? undefined : from).map(({ name }) => name);
+  return position < 0 ? waves.filter(({ name }) => first.includes(name)) : waves.slice(0, position);
 }
 
 /** A promotion ends the soak that was running, and not one that a recovery starts later. */

@@ -22,6 +22,8 @@ export interface GoalWave {
   soakHours: number;
   /** The images, versions or configuration that its clusters have all had, and since when. */
   proofs: { what: string; since: Instant }[];
+  /** For a goal that is not about images: those that its clusters run, since its rounds may bring one too. */
+  images?: GoalWave['proofs'] | undefined;
   /** The families of its clusters' images. */
   families: string[];
   /** Each of its clusters is stopped or left out, so no round will prove anything there. */

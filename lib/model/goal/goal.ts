@@ -3,7 +3,7 @@ import { digest } from '../base/digest.ts';
 import { plainWords } from '../base/input-error.ts';
 import { canonicalJson, isObject } from '../base/json.ts';
 import { type PatchAction, patchFields } from '../change/action.ts';
-import { selectorSchema } from '../rollout/selector.ts';
+import { type Selectable, selectorSchema, selects } from '../rollout/selector.ts';
 
 // A goal says once what must stay true of the clusters that it selects.
 
@@ -11,7 +11,7 @@ import { selectorSchema } from '../rollout/selector.ts';
 export const goalNameSchema = z.string().regex(/^\w[\w.-]{0,39}$/, 'must be 1 to 40 of A-Z a-z 0-9 . _ -');
 
 export const goalFields = z.strictObject({
-  name: goalNameSchema,
+  name: goalNameSchema.refine((name) => !/^undo(-|$)/.test(name), 'must not start with undo, as the ids of undos do'),
   selector: selectorSchema.default({}),
   everyDays: z.number().min(0).max(366).default(7),
   nodeImage: z.literal('latest').optional(),
@@ -58,6 +58,10 @@ export function currentGoal(
   { goals }: { goals: readonly Goal[] },
 ): Goal | undefined {
   return goals.find((goal) => goal.name === round?.goal && digestOf(goal) === round.asked);
+}
+
+export function imageGoalOf(cluster: Selectable, { goals }: { goals: readonly Goal[] }): Goal | undefined {
+  return goals.find(({ nodeImage, selector }) => nodeImage && selects(selector, cluster));
 }
 
 export const goalsQuerySchema = z.strictObject({

@@ -51,6 +51,8 @@ export interface Wave {
   recheck?: { at: Instant; doneAt?: Instant | undefined } | undefined;
   /** The node images that its members went to. */
   images: string[];
+  /** Those that members which needed no write already had. This rollout has neither soaked nor watched them. */
+  found?: string[] | undefined;
 }
 
 /** What a rollout's members need to know of each other. Its waves are fixed when it is submitted, and none is empty. */
@@ -100,6 +102,12 @@ export function intoWaves<Member extends Selectable>(
   ];
   const byRule = Map.groupBy(clusters, (cluster) => all.find(({ selector }) => selects(selector, cluster)));
   return all.map((rule) => ({ rule, clusters: byRule.get(rule) ?? [] })).filter((wave) => wave.clusters.length > 0);
+}
+
+/** What a member merely had counts only where the rollout brought no image of that family. */
+export function imagesTried({ images, found = [] }: Wave): string[] {
+  const families = new Set(images.map(imageFamily));
+  return [...images, ...found.filter((image) => !families.has(imageFamily(image)))];
 }
 
 export function outcomeOf({ state }: Pick<Change, 'state'>): string {

@@ -34,6 +34,10 @@ export function countPending(wave: Wave): number {
   return countOf(wave, 'open') - countSignals(wave, 'stopped');
 }
 
+export function hasWritten(wave: Wave): boolean {
+  return countOf(wave, 'succeeded') > countSignals(wave, 'unwritten');
+}
+
 /** All that the row keeps of a member. The row is written only when this differs, so a step's start is not in it. */
 export function reportOf(change: Change): string {
   const signal = signalOf(change);
@@ -84,6 +88,8 @@ function withMember(wave: Wave, change: Change, index: number, { followUpOf }: R
   // A follow-up that finds its image in place soaks from when that came, whichever change brought it.
   const found = followUpOf ? images.map(({ since }) => since) : [];
   const soaksFrom = Math.max(wave.lastSuccessAt ?? 0, hasProved ? finishedAt : 0, health?.recoveredAt ?? 0, ...found);
+  const list = hasProved || followUpOf ? 'images' : 'found';
+  const had = state === 'succeeded' ? [...done, ...images].flatMap(({ image }) => image ?? []) : [];
   return {
     ...wave,
     outcomes: put(wave.outcomes, outcomeOf(change)),
@@ -91,12 +97,7 @@ function withMember(wave: Wave, change: Change, index: number, { followUpOf }: R
     reasons: Object.fromEntries(
       [...(reason ? [[String(index), reason] as const] : []), ...others].slice(0, MAX_REASONS),
     ),
-    images: [
-      ...new Set([
-        ...wave.images,
-        ...(state === 'succeeded' ? [...done, ...images].flatMap(({ image }) => image ?? []) : []),
-      ]),
-    ],
+    ...(had.length > 0 && { [list]: [...new Set([...(wave[list] ?? []), ...had])] }),
     lastSuccessAt: soaksFrom || undefined,
     recheck: answered(wave.recheck, signals, checkedAt),
   };

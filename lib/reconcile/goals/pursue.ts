@@ -28,6 +28,7 @@ import { memberKeys } from '../../storage/requests.ts';
 import type { Store } from '../../storage/store.ts';
 import { listClusters } from '../queries/queries.ts';
 import type { Runtime } from '../runtime.ts';
+import { askAboutLags } from './notify.ts';
 import { readOffered } from './offers.ts';
 import { openRound, readRounds, stateOf, updateState } from './rounds.ts';
 
@@ -92,6 +93,7 @@ async function pursue(runtime: Runtime, goal: Goal, fleet: Survey): Promise<bool
   };
   const last = await store.goals.report(goal.name, now);
   if (!sameJson({ ...last, at: now }, report)) {
+    await askAboutLags(runtime, goal.name, standings, { last, report });
     await store.goals.putReport(goal.name, report);
     if (last && now >= nextMultiple(last.at, DAY))
       await store.goals.removeReports(goal.name, now - runtime.settings.retentionDays * DAY);

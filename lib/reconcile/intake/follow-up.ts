@@ -1,6 +1,8 @@
 import type { Decision } from '../../decide/decide.ts';
 import { TIDEGATE } from '../../decide/history.ts';
-import { type FollowUp, OUTCOMES, talliedStates } from '../../model/rollout/rollout.ts';
+import { currentGoal } from '../../model/goal/goal.ts';
+import { type FollowUp, intoWaves, OUTCOMES, talliedStates } from '../../model/rollout/rollout.ts';
+import { selects } from '../../model/rollout/selector.ts';
 import { clusterKey } from '../../storage/cluster-key.ts';
 import { isPending, type RequestRecord } from '../../storage/requests.ts';
 import { listClusters } from '../queries/queries.ts';
@@ -27,17 +29,25 @@ async function recordOf(
   runtime: Runtime,
   { id, of, image, waves: names }: FollowUp & { of: string },
 ): Promise<RequestRecord | undefined> {
-  const { store, clock } = runtime;
+  const { store, settings, clock } = runtime;
   const [original, rollout] = await Promise.all([store.requests.get(of), store.rollout(of).read()]);
   if (!original?.members || !rollout) return undefined;
-  const enrolled = new Set((await listClusters(runtime)).clusters.map(({ cluster }) => clusterKey(cluster.id)));
+  const clusters = (await listClusters(runtime)).clusters.map(({ cluster }) => cluster);
+  const enrolled = new Set(clusters.map((cluster) => clusterKey(cluster.id)));
   const states = talliedStates(rollout);
   const tried = original.members.filter(
     ({ clusterId }, index) => states[index] === 'succeeded' && enrolled.has(clusterKey(clusterId)),
   );
-  const groups = rollout.waves
-    .map((wave, position) => ({ wave, own: tried.filter(({ wavePosition }) => wavePosition.wave === position) }))
-    .filter(({ wave, own }) => names.includes(wave.name) && own.length > 0);
+  // A goal's canaries may have had no part in the round.
+  const goal = currentGoal({ round: original.roundOf }, settings);
+  const ofGoal = intoWaves(goal ? clusters.filter((each) => selects(goal.selector, each)) : [], settings.waves);
+  const groups = names.flatMap((name) => {
+    const members = tried.filter(({ wavePosition }) => wavePosition.waveName === name);
+    const { rule, clusters: others = [] } = ofGoal.find((each) => each.rule.name === name) ?? {};
+    const wave = rollout.waves.find((each) => each.name === name) ?? rule;
+    const own = members.length > 0 ? members : others.map((cluster) => ({ clusterId: cluster.id }));
+    return wave && own.length > 0 ? [{ wave, own }] : [];
+  });
   if (groups.length === 0) return undefined;
   const { target, when } = original.request;
   const reason = `${of} waits until these clusters have soaked ${image}`;

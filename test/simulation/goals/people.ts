@@ -33,7 +33,7 @@ export class GoalsPeople {
     const round = `${goal}-${dice.between(1, 2)}`;
     const cluster = dice.pick(plot.clusters);
     dice.pick([
-      () => goal !== 'vault' && this.#publish(goal),
+      () => goal !== 'vault' && this.#publish(plot.goals.length === 1 ? 'images' : goal),
       () => (goal === 'vault' ? this.#revert(cluster) : this.#publish(goal)),
       () => this.suspend(goal),
       () =>

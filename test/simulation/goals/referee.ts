@@ -35,7 +35,7 @@ export class GoalsReferee {
     this.#plot = plot;
     this.orders = new Orders(stage);
     const first = { images: NEW_IMAGE, version: '1.32.4', vault: ENTRY };
-    this.published = plot.goals.map((goal) => ({ goal, what: first[goal], regions: REGIONS, at: -Infinity }));
+    this.published = this.#watched().map((goal) => ({ goal, what: first[goal], regions: REGIONS, at: -Infinity }));
   }
 
   /** The oldest of what the cluster has of the goal's kind. */
@@ -56,7 +56,7 @@ export class GoalsReferee {
 
   /** Tidegate can learn nothing at an instant at which this was not called. */
   look() {
-    for (const goal of this.#plot.goals) {
+    for (const goal of this.#watched()) {
       const tried = this.#tried.get(goal) ?? new Map<string, number>();
       for (const what of this.#plot.canaries.map((canary) => this.runs(goal, canary)))
         if (!tried.has(what)) tried.set(what, this.#stage.rig.clock.now());
@@ -102,11 +102,22 @@ export class GoalsReferee {
     if (this.#plot.canaries.includes(cluster) || this.orders.accepted(change, 'ImageNotSoaked', 'WaveUnproven'))
       return undefined;
     this.look();
-    const what = action.kind === 'kubernetesVersion' ? action.version : this.newest(goal, cluster, startedAt);
-    const since = Math.min(...[...this.#tried.get(goal)!].flatMap(([each, at]) => (each >= what ? at : [])));
-    return since + Math.round(this.#plot.soakHours * HOUR) <= this.#stage.rig.clock.now()
-      ? undefined
-      : `no canary had soaked ${what}`;
+    const image = this.newest('images', cluster, startedAt);
+    const brought: [GoalName, string][] = [
+      [goal, action.kind === 'kubernetesVersion' ? action.version : this.newest(goal, cluster, startedAt)],
+    ];
+    const bringsImage = goal === 'version' && change.attempt?.step.pool && this.runs('images', cluster) < image;
+    const [, untried] =
+      [...brought, ...(bringsImage ? [['images', image] as const] : [])].find(([kind, what]) => {
+        const since = Math.min(...[...this.#tried.get(kind)!].flatMap(([each, at]) => (each >= what ? at : [])));
+        return since + Math.round(this.#plot.soakHours * HOUR) > this.#stage.rig.clock.now();
+      }) ?? [];
+    return untried && `no canary had soaked ${untried}`;
+  }
+
+  /** An upgrade brings an image, whether or not a goal asks for one. */
+  #watched(): GoalName[] {
+    return [...new Set([...this.#plot.goals, 'images' as const])];
   }
 
   #cluster(name: string) {
