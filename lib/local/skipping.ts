@@ -64,6 +64,8 @@ export class Skipper {
   readonly #runtime: Runtime;
   readonly #emulator: Emulator;
   readonly #knowsSettings: boolean;
+  /** A run starts with nothing stored, so no sweep before this finds anything to remove. */
+  readonly #keepsAllUntil: Instant;
   /** By cluster key, when its last real pass was. */
   readonly #passedAt = new Map<string, Instant>();
 
@@ -73,6 +75,7 @@ export class Skipper {
     this.#runtime = runtime;
     this.#emulator = emulator;
     this.#knowsSettings = hasOnly(runtime.settings, PASSIVE_SETTINGS);
+    this.#keepsAllUntil = runtime.clock.now() + (runtime.settings.retentionDays - 1) * DAY;
   }
 
   /** Whatever Tidegate does to a change, a goal or a schedule, it logs. */
@@ -109,10 +112,12 @@ export class Skipper {
       until,
       (await store.aksHolds.dueAt.read()) ?? Infinity,
       (await store.outbox.announced.read())?.nextAt ?? Infinity,
-      (await store.requests.sweep.read())?.notBefore ?? now,
+      Math.max((await store.requests.sweep.read())?.notBefore ?? now, this.#keepsAllUntil),
     );
-    // The snapshot before is taken, since what follows asks how old its reads are. Ages and retention go by the day.
-    return nextMultiple(Math.min(until - 1, nextMultiple(now, DAY)), period) - period;
+    // Receivers are told of images' ages at midnight.
+    const midnight = settings.notify.length > 0 ? nextMultiple(now, DAY) : Infinity;
+    // The snapshot before is taken, since what follows asks how old its reads are.
+    return nextMultiple(Math.min(until - 1, midnight), period) - period;
   }
 
   /**

@@ -4,7 +4,7 @@ import { type Change, isUnfinished } from '../../model/change/change.ts';
 import { subscriptionOf } from '../../model/cluster/cluster-id.ts';
 import { messageOf } from '../../model/base/failure.ts';
 import { Contended } from '../../model/base/shared.ts';
-import { DAY, type Instant } from '../../model/base/time.ts';
+import { DAY, type Instant, nextMultiple } from '../../model/base/time.ts';
 import { parseChangeKey } from '../../storage/cluster-rows.ts';
 import {
   type ClusterState,
@@ -53,7 +53,7 @@ async function sweep(runtime: Runtime): Promise<void> {
   const last = (await store.requests.sweep.read()) ?? { stage: 0, from: '', notBefore: now };
   if (now < last.notBefore) return;
   const job = { runtime, cutoff: now - Math.max(settings.retentionDays, MIN_RETENTION_DAYS) * DAY, budget: BUDGET };
-  let next = { stage: 0, from: '', notBefore: now + DAY };
+  let next = { stage: 0, from: '', notBefore: nextMultiple(now, DAY) };
   for (const [stage, run] of [...STAGES.entries()].slice(last.stage)) {
     const from = await run(job, stage === last.stage ? last.from : '');
     if (from === undefined) continue;
