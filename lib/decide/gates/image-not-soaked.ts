@@ -42,17 +42,17 @@ export function imageUntried(context: GateContext): Warning | undefined {
 
 /** The follow-ups that a held change's steps call for. None while it may never go, since each reimages the earlier waves. */
 export function followUpsWanted(context: GateContext): FollowUp[] {
-  const { change, rollouts } = context;
+  const { change, rollouts, now } = context;
   const isIdle = (blocker: Blocker): boolean =>
     traitsOf(blocker).clearedBy === 'person' || ['EarlierWave', 'NotBefore', 'ShadowMode'].includes(blocker.code);
   if (!takesFollowUp(change) || change.blockers.some(isIdle)) return [];
-  return unaccepted(context.plan.steps, context).flatMap(({ image, waves }) => {
+  return unaccepted(context.plan.steps, context).flatMap(({ image, waves, followUpFrom }) => {
     const lacking = waves
       .filter(({ soakEnd: ends }) => ends === undefined)
       .map(({ name }) => name)
       .filter((name) => !rollouts.get(followUpFor(image, name, context)?.id ?? '')?.fannedOut);
     const id = `${change.id.slice(0, 48)}-image-${digest(JSON.stringify([change.id, image, lacking])).slice(0, 6)}`;
-    return lacking.length > 0 ? [{ id, image, waves: lacking }] : [];
+    return lacking.length > 0 && now >= followUpFrom ? [{ id, image, waves: lacking }] : [];
   });
 }
 

@@ -8,7 +8,7 @@ import { currentGoal, imageGoalOf } from '../../model/goal/goal.ts';
 import { imagesTried } from '../../model/rollout/rollout.ts';
 import { hasWritten } from '../../model/rollout/tally.ts';
 import type { GateContext } from '../context.ts';
-import { earlierGoalWaves } from '../time/waves.ts';
+import { earlierGoalWaves, soakEnd } from '../time/waves.ts';
 import { poolsGettingImage } from './effect.ts';
 
 /** An image that a step would bring, and the earlier waves to which this rollout has not given it. */
@@ -18,6 +18,8 @@ export interface Untried {
   waves: { name: string; soakEnd?: Instant | undefined }[];
   /** The older ones of its family that they have had. */
   tried: string[];
+  /** A follow-up before this would bring it to a wave while an earlier one still soaks it. */
+  followUpFrom: Instant;
 }
 
 interface EarlierWave {
@@ -25,6 +27,8 @@ interface EarlierWave {
   images: string[];
   /** Set if its goal knows more of it than the round does. */
   ofGoal?: GoalWave;
+  /** Otherwise, when its soak in the rollout ends. */
+  soakEnd?: Instant;
 }
 
 export function untriedImages(steps: readonly Step[], context: GateContext): Untried[] {
@@ -36,7 +40,14 @@ export function untriedImages(steps: readonly Step[], context: GateContext): Unt
     const isOlder = (other: string): boolean => isNewerImage(image, other);
     const behind = earlier.filter((wave) => kin(wave).length > 0 && (wave.ofGoal ?? kin(wave).every(isOlder)));
     const waves = behind.map(({ name, ofGoal }) => ({ name, soakEnd: ofGoal && soakEndOf(image, ofGoal) }));
-    return behind.length > 0 ? [{ image, waves, tried: [...new Set(behind.flatMap(kin))].filter(isOlder) }] : [];
+    const tried = [...new Set(behind.flatMap(kin))].filter(isOlder);
+    const last = earlier.findLastIndex(
+      (wave) => wave.ofGoal && behind.includes(wave) && soakEndOf(image, wave.ofGoal) === undefined,
+    );
+    const soaks = earlier
+      .slice(0, Math.max(last, 0))
+      .map((wave) => (wave.ofGoal ? soakEndOf(image, wave.ofGoal) : behind.includes(wave) ? 0 : wave.soakEnd) ?? 0);
+    return behind.length > 0 ? [{ image, waves, tried, followUpFrom: Math.max(0, ...soaks) }] : [];
   });
 }
 
@@ -56,7 +67,7 @@ function earlierWavesOf(context: GateContext): EarlierWave[] {
     ofGoal.map((wave) => [wave.name, { ...wave, images: wave.images?.map(({ what }) => what) ?? [], ofGoal: wave }]),
   );
   for (const wave of own.filter((each) => hasWritten(each) || !waves.has(each.name)))
-    waves.set(wave.name, { name: wave.name, images: imagesTried(wave) });
+    waves.set(wave.name, { name: wave.name, images: imagesTried(wave), soakEnd: soakEnd(wave) });
   return [...waves.values()];
 }
 

@@ -1,0 +1,26 @@
+// The image that a version goal's upgrade brings, where its canaries have no part in the round.
+import { expect, it } from 'vitest';
+import { NEW_IMAGE, OLD_IMAGE, poolProfile } from '../support/azure.ts';
+import { fleetWith, jan, writesOf } from '../support/goals.ts';
+import type { Rig } from '../support/rig.ts';
+
+const VERSION = { name: 'v', kubernetesVersion: '1.32.4' };
+const aks = { versions: ['1.31.2', '1.32.4'] };
+const at = (version: string, nodeImageVersion = OLD_IMAGE) => ({
+  version,
+  pools: [poolProfile('system', 1, { version, nodeImageVersion })],
+});
+const images = (rig: Rig) => rig.emulator.clusters().map(({ pools }) => pools[0]!.nodeImageVersion);
+
+it.each([
+  ['from the round', at('1.31.2')],
+  ['from elsewhere', at('1.32.4', NEW_IMAGE)],
+])('goes to the second wave only once the first has soaked it, having it %s', async (_, dev) => {
+  const waves = ['dev', 'stage'].map((name) => ({ name, selector: { names: [name] }, soakHours: 20 }));
+  const rig = await fleetWith([VERSION], { aks, settings: { waves }, dev, more: [{ name: 'stage', ...at('1.32.4') }] });
+  await rig.until(jan(12, '06:00'));
+  expect([writesOf(rig).filter((write) => write.endsWith('stage')), images(rig)]).toEqual([
+    ['11 01:00 stage'],
+    [NEW_IMAGE, NEW_IMAGE, NEW_IMAGE],
+  ]);
+});
