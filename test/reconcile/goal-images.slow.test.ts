@@ -1,7 +1,7 @@
 // The image that a version goal's upgrade brings, where its canaries have no part in the round.
 import { expect, it } from 'vitest';
 import { NEW_IMAGE, OLD_IMAGE, poolProfile } from '../support/azure.ts';
-import { fleetWith, jan, writesOf } from '../support/goals.ts';
+import { fleetWith, IMAGES, jan, NEWER_IMAGE, writesOf } from '../support/goals.ts';
 import type { Rig } from '../support/rig.ts';
 
 const VERSION = { name: 'v', kubernetesVersion: '1.32.4' };
@@ -23,4 +23,17 @@ it.each([
     ['11 01:00 stage'],
     [NEW_IMAGE, NEW_IMAGE, NEW_IMAGE],
   ]);
+});
+
+it("opens an image goal's next round at once", async () => {
+  const rig = await fleetWith([{ ...IMAGES, everyDays: 30 }, VERSION], {
+    aks,
+    soakHours: 20,
+    dev: at('1.32.4'),
+    prod: at('1.31.2', NEW_IMAGE),
+  });
+  await rig.until(jan(10, '12:00'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.until(jan(13, '06:00'));
+  expect(images(rig)).toEqual([NEWER_IMAGE, NEWER_IMAGE]);
 });

@@ -1,5 +1,6 @@
 import { DAY, type Instant, iso } from '../../model/base/time.ts';
 import type { Action } from '../../model/change/action.ts';
+import type { Change } from '../../model/change/change.ts';
 import type { Settings } from '../../model/config/settings.ts';
 import type { GoalState } from '../../model/goal/goal-state.ts';
 import { configurationOf, type Goal } from '../../model/goal/goal.ts';
@@ -47,8 +48,9 @@ export function obstacleTo(goal: Goal, { state, rounds, waves, settings, now }: 
   const busy = (standings: readonly GoalStanding[]): GoalStanding[] =>
     standings.filter(({ isBusy, cluster }) => isBusy && !cluster.stopped);
   // A later wave waits for an image that only the next round can give the earlier ones.
-  const isWaitedFor = ({ change }: GoalStanding): boolean =>
-    goal.nodeImage !== undefined && change?.blockers.some(({ code }) => code === 'ImageNotSoaked') === true;
+  const isWaitedFor = ({ change, others }: GoalStanding): boolean =>
+    goal.nodeImage !== undefined &&
+    (change?.blockers.some(({ code }) => code === 'ImageNotSoaked') === true || others.some(awaitsImageRound));
   if (waves.some(({ standings }) => standings.some(isWaitedFor))) return undefined;
   const early = waves.slice(0, -1).find(({ standings }) => busy(standings).length > 0);
   if (early) return { why: `Wave ${early.rule.name} has yet to finish an earlier round` };
@@ -82,6 +84,11 @@ export function isOver({ rollout, members }: Round): boolean {
   return rollout.waves.every(
     (wave) => countSignals(wave, 'healthy', 'asked', 'settling', 'unhealthy', 'unknown') === 0,
   );
+}
+
+/** Another goal's upgrade whose image the earlier waves neither soak yet nor get from a follow-up. */
+function awaitsImageRound({ blockers }: Change): boolean {
+  return blockers.some(({ code, until, waitsFor }) => code === 'ImageNotSoaked' && !until && !waitsFor);
 }
 
 function stopOf({ id, rollout, members }: Round, settings: Settings): Obstacle | undefined {
