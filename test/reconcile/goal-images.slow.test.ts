@@ -10,6 +10,7 @@ const at = (version: string, nodeImageVersion = OLD_IMAGE) => ({
   version,
   pools: [poolProfile('system', 1, { version, nodeImageVersion })],
 });
+const TWO_CANARIES = { waves: [{ name: 'dev', selector: { names: ['dev*'] }, soakHours: 20 }] };
 const images = (rig: Rig) => rig.emulator.clusters().map(({ pools }) => pools[0]!.nodeImageVersion);
 
 it.each([
@@ -36,4 +37,11 @@ it("opens an image goal's next round at once", async () => {
   rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
   await rig.until(jan(13, '06:00'));
   expect(images(rig)).toEqual([NEWER_IMAGE, NEWER_IMAGE]);
+});
+
+it('is not soaked by a canary that is stopped', async () => {
+  const stopped = { name: 'dev2', ...at('1.32.4', NEW_IMAGE), properties: { powerState: { code: 'Stopped' } } };
+  const rig = await fleetWith([VERSION], { aks, settings: TWO_CANARIES, dev: at('1.32.4'), more: [stopped] });
+  await rig.until(jan(11, '06:00'));
+  expect([writesOf(rig)[0], images(rig)]).toEqual(['10 01:00 dev', [NEW_IMAGE, NEW_IMAGE, NEW_IMAGE]]);
 });

@@ -84,7 +84,11 @@ function imagesRun(known: GoalWave['proofs'], all: readonly GoalStanding[], now:
   const shown = new Set(pools.flatMap(({ image, activity }) => (image && activity === 'succeeded' ? image : [])));
   const isUnsettled = pools.some(({ activity }) => activity !== 'succeeded');
   const kept = known.filter(({ what }) => isUnsettled || shown.has(what));
-  const fresh = [...shown].filter((image) => !kept.some(({ what }) => what === image));
+  const awake = all.filter(({ cluster }) => !cluster.stopped).flatMap(imagesOf);
+  // A stopped cluster tries nothing, so it speaks for its wave only where no running one has that family.
+  const isRun = (image: string): boolean =>
+    awake.includes(image) || !awake.some((each) => imageFamily(each) === imageFamily(image));
+  const fresh = [...shown].filter((image) => !kept.some(({ what }) => what === image) && isRun(image));
   return [...kept, ...fresh.map((what) => ({ what, since: now }))].slice(-MAX_PROOFS);
 }
 
