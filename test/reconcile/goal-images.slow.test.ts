@@ -45,3 +45,18 @@ it('is not soaked by a canary that is stopped', async () => {
   await rig.until(jan(11, '06:00'));
   expect([writesOf(rig)[0], images(rig)]).toEqual(['10 01:00 dev', [NEW_IMAGE, NEW_IMAGE, NEW_IMAGE]]);
 });
+
+it('is not given to a canary on which the round was cancelled', async () => {
+  const rig = await fleetWith([VERSION], { aks });
+  await rig.order('cancel', 'v-1', { cluster: 'dev' });
+  await rig.order('accept', 'v-1', { code: 'WaveUnproven' });
+  await rig.until(jan(11, '06:00'));
+  expect(images(rig)).toEqual([OLD_IMAGE, NEW_IMAGE]);
+});
+
+it('is given to the other canaries of one that is left out', async () => {
+  const rig = await fleetWith([VERSION], { aks, settings: TWO_CANARIES, more: [{ name: 'dev2', ...at('1.32.4') }] });
+  await rig.order('cancel', 'v-1', { cluster: 'dev' });
+  await rig.until(jan(12, '06:00'));
+  expect(images(rig)).toEqual([OLD_IMAGE, NEW_IMAGE, NEW_IMAGE]);
+});

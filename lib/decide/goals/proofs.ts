@@ -26,7 +26,8 @@ export function goalWaves(
     const later = waves.slice(position + 1).flatMap((wave) => wave.standings);
     // Nobody waits for the last wave.
     const own = later.length > 0 ? standings : [];
-    const counted = own.filter(({ cluster, leftOut }) => !cluster.stopped && !leftOut);
+    const takingPart = own.filter(({ leftOut }) => !leftOut);
+    const counted = takingPart.filter(({ cluster }) => !cluster.stopped);
     const [unwell] = own
       .flatMap((each) => each.unwell ?? [])
       .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
@@ -40,7 +41,7 @@ export function goalWaves(
       name,
       soakHours,
       proofs: soaking(proofs),
-      images: goal.nodeImage ? undefined : soaking(imagesRun(known?.images ?? [], own, now)),
+      images: goal.nodeImage ? undefined : soaking(imagesRun(known?.images ?? [], takingPart, now)),
       families: goal.nodeImage ? [...new Set(own.flatMap(imagesOf).map(imageFamily))] : [],
       idle: counted.length === 0,
       unwell,

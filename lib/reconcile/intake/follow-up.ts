@@ -40,7 +40,18 @@ async function recordOf(
   );
   // A goal's canaries may have had no part in the round.
   const goal = currentGoal({ round: original.roundOf }, settings);
-  const ofGoal = intoWaves(goal ? clusters.filter((each) => selects(goal.selector, each)) : [], settings.waves);
+  const report = goal && (await store.goals.report(goal.name, clock.now()));
+  // The report is as old as the last snapshot, and the round knows who has dropped out since.
+  const leftOut = new Set(
+    [
+      ...(report?.behind.filter(({ code }) => code === 'LeftOut') ?? []),
+      ...original.members.filter((_, index) => states[index] !== 'succeeded' && states[index] !== 'unfinished'),
+    ].map(({ clusterId }) => clusterKey(clusterId)),
+  );
+  const ofGoal = intoWaves(
+    clusters.filter((each) => goal && selects(goal.selector, each) && !leftOut.has(clusterKey(each.id))),
+    settings.waves,
+  );
   const groups = names.flatMap((name) => {
     const members = tried.filter(({ wavePosition }) => wavePosition.waveName === name);
     const { rule, clusters: others = [] } = ofGoal.find((each) => each.rule.name === name) ?? {};
