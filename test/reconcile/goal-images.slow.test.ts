@@ -1,7 +1,7 @@
 // The image that a version goal's upgrade brings, where its canaries have no part in the round.
 import { expect, it } from 'vitest';
 import { NEW_IMAGE, OLD_IMAGE, poolProfile } from '../support/azure.ts';
-import { fleetWith, IMAGES, jan, NEWER_IMAGE, writesOf } from '../support/goals.ts';
+import { fleetWith, IMAGES, jan, NEWER_IMAGE, standings, writesOf } from '../support/goals.ts';
 import type { Rig } from '../support/rig.ts';
 
 const VERSION = { name: 'v', kubernetesVersion: '1.32.4' };
@@ -59,4 +59,14 @@ it('is given to the other canaries of one that is left out', async () => {
   await rig.order('cancel', 'v-1', { cluster: 'dev' });
   await rig.until(jan(12, '06:00'));
   expect(images(rig)).toEqual([OLD_IMAGE, NEW_IMAGE, NEW_IMAGE]);
+});
+
+it('counts as soaked when another change has brought it in place of a cancelled follow-up', async () => {
+  const rig = await fleetWith([VERSION], { aks, start: jan(10, '12:00'), dev: at('1.32.4') });
+  await rig.until(jan(10, '20:00'));
+  const [followUp] = (await standings(rig)).find((each) => each.startsWith('v-1-image'))!.split(' ');
+  await rig.order('cancel', followUp!);
+  await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
+  await rig.until(jan(12, '06:00'));
+  expect(images(rig)).toEqual([NEW_IMAGE, NEW_IMAGE]);
 });

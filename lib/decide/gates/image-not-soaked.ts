@@ -4,7 +4,14 @@ import { type Blocker, remedyBy, traitsOf } from '../../model/change/blocker.ts'
 import type { Change } from '../../model/change/change.ts';
 import { named, type Warning } from '../../model/change/notice.ts';
 import type { Step } from '../../model/change/step.ts';
-import { type FollowUp, isFailure, stateCounts, type TalliedState, type Wave } from '../../model/rollout/rollout.ts';
+import {
+  countOf,
+  type FollowUp,
+  isFailure,
+  stateCounts,
+  type TalliedState,
+  type Wave,
+} from '../../model/rollout/rollout.ts';
 import { countPending, countSignals } from '../../model/rollout/tally.ts';
 import type { GateContext } from '../context.ts';
 import { MISSED_FOR_IMAGES } from '../notify/missed-windows.ts';
@@ -95,7 +102,7 @@ function whatIsPending({ image, waves }: Untried, context: GateContext): Pending
     const id = followUpFor(image, name, context)?.id ?? '';
     const wave = context.rollouts.get(id)?.waves.find((each) => each.name === name);
     if (!wave && ends === undefined) return [{ state: 'A follow-up is to give it to them', remedy }];
-    if (!wave)
+    if (!wave || (ends !== undefined && countOf(wave, 'cancelled') === wave.outcomes.length))
       return ends !== undefined && context.now < ends
         ? [{ state: `Wave ${name} soaks it until ${iso(ends)}`, remedy, until: ends }]
         : [];
