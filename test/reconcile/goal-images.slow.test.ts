@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { NEW_IMAGE, OLD_IMAGE, poolProfile } from '../support/azure.ts';
 import { fleetWith, IMAGES, jan, NEWER_IMAGE, standings, writesOf } from '../support/goals.ts';
 import type { Rig } from '../support/rig.ts';
+import { listener } from './notify/notified.ts';
 
 const VERSION = { name: 'v', kubernetesVersion: '1.32.4' };
 const aks = { versions: ['1.31.2', '1.32.4'] };
@@ -69,4 +70,14 @@ it('counts as soaked when another change has brought it in place of a cancelled 
   await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
   await rig.until(jan(12, '06:00'));
   expect(images(rig)).toEqual([NEW_IMAGE, NEW_IMAGE]);
+});
+
+it('asks nobody about a cluster that meets the goal while it takes a newer one', async () => {
+  const ops = await listener('ops', { events: ['operatorNeeded'] });
+  const rig = await fleetWith([VERSION], { aks, start: jan(10, '00:59'), settings: { notify: [ops.entry] } });
+  await rig.until(jan(11, '01:58'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
+  await rig.until(jan(11, '03:00'));
+  expect([images(rig)[0], ops.rolloutNotifications()]).toEqual([NEWER_IMAGE, []]);
 });

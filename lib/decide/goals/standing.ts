@@ -93,7 +93,9 @@ export function endingOf(
   memory: GoalMemory,
 ): Ending | undefined {
   const ending = memory.endings[key];
-  return (isShort || !isSettled) && !isBusy && ending?.target === target ? ending : undefined;
+  // After a success, an operation that is under way or has failed is some other change's.
+  const isOwed = isShort || (!isSettled && ending?.state !== 'succeeded');
+  return isOwed && !isBusy && ending?.target === target ? ending : undefined;
 }
 
 interface Verdicts {
