@@ -196,6 +196,18 @@ describe('pods', () => {
     ['a hostPath volume', { ...claiming, ...owned('ReplicaSet') }, [volume({ hostPath: { path: '/mnt' } })], [true]],
     ["a volume of one node's", claiming, [kubeVolume('data', [nodeName(0)], 'kubernetes.io/hostname')], [true]],
     ['an NVMe volume', claiming, [kubeVolume('data', [nodeName(0)], 'topology.localdisk.csi.acstor.io/node')], [true]],
+    [
+      'that, in a DaemonSet',
+      { ...claiming, ...owned('DaemonSet') },
+      [kubeVolume('data', [nodeName(0)], 'kubernetes.io/hostname')],
+      [true],
+    ],
+    [
+      "a DaemonSet's claim of the host",
+      { ...claiming, ...owned('DaemonSet') },
+      [volume({ hostPath: { path: '/var/log' } })],
+      [],
+    ],
     ['a disk', claiming, [volume({ csi: { driver: 'disk.csi.azure.com' } })], []],
     ['a writable host path', onHost({ path: '/srv/db' }), [], [true]],
     ['that, if safe to evict', { ...onHost({ path: '/srv/db' }), ...safe }, [], [false]],

@@ -95,6 +95,15 @@ describe('a drain that would destroy data', () => {
     expect(await rig.standing('c')).toBe('running');
   });
 
+  it('needs a person under preflight: warn only once pods could not be read twice', async () => {
+    const rig = await submitted([], IMAGE, { start: sun('00:55'), settings: { defaults: { preflight: 'warn' } } });
+    rig.intercept = ({ url }, next) => (url.includes('/pods') ? errorReply(500, 'Internal') : next());
+    await rig.until(sun('01:00'));
+    const first = await rig.standing('c');
+    await rig.until(sun('01:10'));
+    expect([first, await rig.standing('c')]).toEqual(['held StateUnknown', 'held DataLoss']);
+  });
+
   it('goes at the next snapshot after the pod has gone', async () => {
     const rig = await submitted([LICENCE]);
     await rig.until(sun('01:20'));

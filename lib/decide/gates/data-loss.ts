@@ -5,9 +5,11 @@ import { counted, named } from '../../model/change/notice.ts';
 import type { Rehearsed } from '../../model/change/preflight.ts';
 import { isOfVolume, type Loss, SAFE_TO_EVICT } from '../../model/cluster/data-loss.ts';
 import { workloadOn } from '../blue-green/drain-requests.ts';
+import { activeBreakGlass } from '../commands/break-glass.ts';
 import { commandLine } from '../commands/command-line.ts';
 import type { GateContext } from '../context.ts';
 import { needsPreflight, preflightHolds } from '../preflight/subject.ts';
+import { unread } from './unread.ts';
 
 /** The list is stored in the change's row. One `accept` takes this many pods, and the next rehearsal lists the rest. */
 const MAX_LISTED = 500;
@@ -22,16 +24,16 @@ export function dataLoss(context: GateContext): Blocker | undefined {
     Map.groupBy(losses, ({ why }) => why),
     ([why, alike]) => `${named(alike.map(({ pod }) => pod))} (${why})`,
   );
-  if (found.more > 0) cases.push(`${found.more} that are listed for a further accept`);
   const volumes = losses.filter(isOfVolume).length;
-  const counts = Object.entries({ pod: losses.length - volumes + found.more, volume: volumes });
-  const what = counts.flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : [])).join(' and ');
+  const counts = Object.entries({ pod: losses.length - volumes, volume: volumes });
+  const what = counts.flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : []));
+  if (found.more > 0) what.push(`${found.more} that a further accept will list`);
   return {
     code: 'DataLoss',
-    message: `${what} would lose data or never come back: ${cases.join(', ')}`,
+    message: `${what.join(' and ')} would be lost or lose data: ${cases.join(', ') || 'the next check names them'}`,
     risks: losses.map(({ pod }) => digest(pod)),
     ...remedyBy(
-      `Move what must be kept, or annotate it with ${SAFE_TO_EVICT}=true. Or to take the loss`,
+      `Move what must be kept, or annotate the pod or volume with ${SAFE_TO_EVICT}=true. Or to take the loss`,
       `${commandLine('accept', change)} DataLoss`,
     ),
   };
@@ -39,12 +41,16 @@ export function dataLoss(context: GateContext): Blocker | undefined {
 
 /** Losses that could not be looked for are a risk like those that were found. */
 function podsUnread(context: GateContext): Blocker | undefined {
-  const { change, plan, inventory } = context;
+  const { change, plan, inventory, now } = context;
   const risk = digest('pods unread');
   // Where the preflight holds, `inventoryUnread` tells of a failed read.
   const failure = inventory?.ok === false && !preflightHolds(context) ? inventory.failure : undefined;
   const isBlind = needsPreflight(context) && (failure ?? change.rehearsed?.tooLarge) && plan.pools.length > 0;
   if (!isBlind || change.accepted?.includes(risk)) return undefined;
+  const mayPass = failure && failure.kind !== 'denied' && !activeBreakGlass(change, now);
+  // One failed read is no reason to call a person, unless one is waiting for the change.
+  if (mayPass && !change.blockers.some(({ code }) => code === 'StateUnknown' || code === 'DataLoss'))
+    return unread(`the pods and disruption budgets of ${change.cluster}`, failure, 'kube');
   const why = failure
     ? `The pods, budgets or volumes of ${change.cluster} cannot be read (${failure.code}: ${failure.message})`
     : `${change.cluster} has more pods than can be read in time`;

@@ -1,6 +1,6 @@
 // What a rehearsed change destroys.
 import { type Loss, volumeLoss } from '../../model/cluster/data-loss.ts';
-import type { Inventory } from '../../model/cluster/inventory.ts';
+import type { Inventory, PodGroup } from '../../model/cluster/inventory.ts';
 import { HOSTNAME_LABEL } from '../../model/cluster/kubernetes.ts';
 import type { NodeEvent } from '../state/state.ts';
 
@@ -20,15 +20,23 @@ function idleVolumesOn(wiped: ReadonlySet<string>, { nodes, groups, volumes }: I
   const hosts = new Set(
     nodes.filter(({ name }) => wiped.has(name)).flatMap(({ name, labels }) => [name, labels[HOSTNAME_LABEL] ?? name]),
   );
-  const inUse = new Set(
-    groups.flatMap(({ shape, pods }) =>
-      pods
-        .filter(({ node, state }) => node !== undefined && ['ready', 'unready', 'pending'].includes(state))
-        .flatMap(({ claims = [] }) => claims.map((claim) => `${shape.namespace}/${claim}`)),
-    ),
-  );
+  const claimsOf = (some: readonly PodGroup[]): Set<string> =>
+    new Set(
+      some.flatMap(({ shape, pods }) =>
+        pods
+          .filter(({ node, state }) => node !== undefined && ['ready', 'unready', 'pending'].includes(state))
+          .flatMap(({ claims = [] }) => claims.map((claim) => `${shape.namespace}/${claim}`)),
+      ),
+    );
+  // A DaemonSet's pod is never evicted. With a volume that is tied to no node, it only mounts whichever host it is on.
+  const [inUse, accountedFor] = [
+    claimsOf(groups),
+    claimsOf(groups.filter(({ shape }) => shape.safeToEvict || shape.owner?.kind !== 'DaemonSet')),
+  ];
   return volumes
-    .filter(({ claim, safeToEvict }) => !safeToEvict && !inUse.has(claim))
-    .filter(({ host, local }) => (host === undefined ? local && hosts.size > 0 : hosts.has(host)))
+    .filter(({ claim, safeToEvict }) => !safeToEvict && !accountedFor.has(claim))
+    .filter(({ claim, host, local }) =>
+      host === undefined ? local && !inUse.has(claim) && hosts.size > 0 : hosts.has(host),
+    )
     .map(volumeLoss);
 }

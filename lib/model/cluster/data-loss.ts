@@ -16,7 +16,7 @@ export interface PodData {
 }
 
 export interface Loss {
-  /** As `namespace/name`. For a volume that no pod uses, `volume` and then its claim. */
+  /** As `namespace/name`. For a volume that no evicted pod uses, `volume` and then its claim. */
   pod: string;
   why: string;
   /** Whether a change waits until a person accepts it. Otherwise it is a warning. */
@@ -44,7 +44,7 @@ const VOLUME = 'volume ';
 /** With no `host`, the volume is on whichever node last used it. */
 export function volumeLoss({ claim, host }: { claim: string; host?: string | undefined }): Loss {
   const disk = host === undefined ? "a node's disk, which may be" : "the node's disk, which is";
-  return { pod: VOLUME + claim, why: `no running pod uses it, but its data is on ${disk} wiped`, holds: true };
+  return { pod: VOLUME + claim, why: `its data is on ${disk} wiped`, holds: true };
 }
 
 export function isOfVolume({ pod }: Loss): boolean {
