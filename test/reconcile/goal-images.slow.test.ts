@@ -1,7 +1,7 @@
 // The image that a version goal's upgrade brings, where its canaries have no part in the round.
 import { expect, it } from 'vitest';
 import { NEW_IMAGE, OLD_IMAGE, poolProfile } from '../support/azure.ts';
-import { fleetWith, IMAGES, jan, NEWER_IMAGE, standings, writesOf } from '../support/goals.ts';
+import { fleetWith, goalOf, IMAGES, jan, NEWER_IMAGE, standings, writesOf } from '../support/goals.ts';
 import type { Rig } from '../support/rig.ts';
 import { listener } from './notify/notified.ts';
 
@@ -80,4 +80,52 @@ it('asks nobody about a cluster that meets the goal while it takes a newer one',
   await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
   await rig.until(jan(11, '03:00'));
   expect([images(rig)[0], ops.rolloutNotifications()]).toEqual([NEWER_IMAGE, []]);
+});
+
+it('asks a person where the only canary has the version, and is left out', async () => {
+  const goal = { name: 'v', kubernetesVersion: '1.32', everyDays: 0 };
+  const rig = await fleetWith([goal], { aks, dev: at('1.32.4', NEW_IMAGE), soakHours: 20 });
+  await rig.until(jan(10, '12:00'));
+  rig.emulator.apply({ publish: { version: '1.32.5' } });
+  await rig.until(jan(10, '14:00'));
+  await rig.order('cancel', 'v-2');
+  await rig.until(jan(10, '16:00'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.until(jan(11, '06:00'));
+  expect([images(rig), (await goalOf(rig)).lags]).toMatchObject([
+    [NEW_IMAGE, OLD_IMAGE],
+    [{ code: 'LeftOut' }, { cluster: 'prod', code: 'ImageNotSoaked', needsPerson: true }],
+  ]);
+});
+
+it.each([
+  ['a follow-up', [VERSION]],
+  ['an image goal', [VERSION, { ...IMAGES, everyDays: 30 }]],
+])('is soaked by the canary of its family, by %s, though the round wrote only to another', async (_, goals) => {
+  const windows = (build: string) => `AKSWindows-2022-containerd-20348.4529.${build}`;
+  const mixed = (version: string) => ({
+    version,
+    pools: [
+      poolProfile('system', 1, { version, nodeImageVersion: NEW_IMAGE }),
+      poolProfile('win', 1, { version, osType: 'Windows', nodeImageVersion: windows('261210') }),
+    ],
+  });
+  const rig = await fleetWith(goals, {
+    aks,
+    settings: TWO_CANARIES,
+    dev: at('1.31.2', NEW_IMAGE),
+    prod: mixed('1.31.2'),
+    more: [{ name: 'dev2', ...mixed('1.32.4') }],
+  });
+  const ofWindows = () => rig.emulator.clusters().flatMap(({ pools }) => pools[1]?.nodeImageVersion ?? []);
+  await rig.until(jan(11, '00:30'));
+  rig.emulator.apply({ publish: { nodeImage: windows('270110') } });
+  await rig.until(jan(11, '06:00'));
+  const afterOneNight = ofWindows();
+  await rig.until(jan(13, '06:00'));
+  expect([afterOneNight.toSorted(), ofWindows()]).toEqual([
+    [windows('261210'), windows('270110')],
+    [windows('270110'), windows('270110')],
+  ]);
+  expect(writesOf(rig).filter((write) => write.endsWith('dev2'))).toEqual(['11 01:00 dev2']);
 });

@@ -111,8 +111,11 @@ function imageTrials(context: GateContext): Trial[] {
     const image = read?.ok && imageDate(read.value) && baseImage(read.value);
     return image && image !== baseImage(findPool(cluster, pool)?.image ?? '') ? [image] : [];
   });
-  const written = earlierWaves(context).filter(hasWritten);
-  return trialsOf(goal, images, context).filter(({ wave }) => !written.some(({ name }) => name === wave.name));
+  const isWritten = ({ wave, what }: Trial): boolean =>
+    earlierWaves(context).some(
+      (own) => own.name === wave.name && own.images.some((each) => imageFamily(each) === imageFamily(what)),
+    );
+  return trialsOf(goal, images, context).filter((trial) => !isWritten(trial));
 }
 
 function hasTried(wave: Wave, goal: Goal, what: string): boolean {

@@ -55,7 +55,7 @@ export function followUpsWanted(context: GateContext): FollowUp[] {
   if (!takesFollowUp(change) || change.blockers.some(isIdle)) return [];
   return unaccepted(context.plan.steps, context).flatMap(({ image, waves, followUpFrom }) => {
     const lacking = waves
-      .filter(({ soakEnd: ends }) => ends === undefined)
+      .filter(({ soakEnd: ends, isIdle: isOut }) => ends === undefined && !isOut)
       .map(({ name }) => name)
       .filter((name) => !rollouts.get(followUpFor(image, name, context)?.id ?? '')?.fannedOut);
     const id = `${change.id.slice(0, 48)}-image-${digest(JSON.stringify([change.id, image, lacking])).slice(0, 6)}`;
@@ -98,9 +98,11 @@ function whatIsPending({ image, waves }: Untried, context: GateContext): Pending
   if (!takesFollowUp(context.change))
     return { state: 'No follow-up gives it to them', remedy: 'Cancel it, and replace their pools again first' };
   const remedy = 'It goes once they have soaked it';
-  const pending = waves.flatMap(({ name, soakEnd: ends }): Pending[] => {
+  const pending = waves.flatMap(({ name, soakEnd: ends, isIdle }): Pending[] => {
     const id = followUpFor(image, name, context)?.id ?? '';
     const wave = context.rollouts.get(id)?.waves.find((each) => each.name === name);
+    if (!wave && ends === undefined && isIdle)
+      return [{ state: `Each cluster of wave ${name} is stopped or left out`, remedy, isStuck: true }];
     if (!wave && ends === undefined) return [{ state: 'A follow-up is to give it to them', remedy }];
     if (!wave || (ends !== undefined && countOf(wave, 'cancelled') === wave.outcomes.length))
       return ends !== undefined && context.now < ends

@@ -41,7 +41,9 @@ export function goalWaves(
       name,
       soakHours,
       proofs: soaking(proofs),
-      images: goal.nodeImage ? undefined : soaking(imagesRun(known?.images ?? [], takingPart, now)),
+      images: goal.nodeImage
+        ? undefined
+        : soaking(imagesRun(known?.images ?? [], takingPart.length > 0 ? takingPart : own, now)),
       families: goal.nodeImage ? [...new Set(own.flatMap(imagesOf).map(imageFamily))] : [],
       idle: counted.length === 0,
       unwell,

@@ -1,5 +1,6 @@
 import type { Decision } from '../../decide/decide.ts';
 import { TIDEGATE } from '../../decide/history.ts';
+import { imageFamily } from '../../model/cluster/image.ts';
 import { currentGoal } from '../../model/goal/goal.ts';
 import { type FollowUp, intoWaves, OUTCOMES, talliedStates } from '../../model/rollout/rollout.ts';
 import { selects } from '../../model/rollout/selector.ts';
@@ -32,11 +33,13 @@ async function recordOf(
   const { store, settings, clock } = runtime;
   const [original, rollout] = await Promise.all([store.requests.get(of), store.rollout(of).read()]);
   if (!original?.members || !rollout) return undefined;
-  const clusters = (await listClusters(runtime)).clusters.map(({ cluster }) => cluster);
-  const enrolled = new Set(clusters.map((cluster) => clusterKey(cluster.id)));
+  const clusters = (await listClusters(runtime)).clusters
+    .map(({ cluster }) => cluster)
+    .filter(({ pools }) => pools.some((pool) => imageFamily(pool.image ?? '') === imageFamily(image)));
+  const ofFamily = new Set(clusters.map((cluster) => clusterKey(cluster.id)));
   const states = talliedStates(rollout);
   const tried = original.members.filter(
-    ({ clusterId }, index) => states[index] === 'succeeded' && enrolled.has(clusterKey(clusterId)),
+    ({ clusterId }, index) => states[index] === 'succeeded' && ofFamily.has(clusterKey(clusterId)),
   );
   // A goal's canaries may have had no part in the round.
   const goal = currentGoal({ round: original.roundOf }, settings);
