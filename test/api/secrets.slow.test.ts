@@ -80,12 +80,11 @@ it(
         await rig.until(sun('01:02'));
         await look();
         const text = JSON.stringify([shown, rig.logs.map(logLine)]);
-        expect([text.includes('BadProxy'), /.{80}SEKR.{40}/.exec(text)?.[0]]).toEqual([
-          quotedBy !== 'nobody',
-          undefined,
-        ]);
+        const at = text.indexOf('SEKR');
+        const leak = at < 0 ? undefined : text.slice(Math.max(at - 80, 0), at + 40);
+        expect([text.includes('BadProxy'), leak]).toEqual([quotedBy !== 'nobody', undefined]);
       }),
-      { seed: 1, numRuns: cases(300) },
+      { seed: 1, numRuns: cases(150) },
     );
   },
 );

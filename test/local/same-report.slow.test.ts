@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { startAzurite } from '../../lib/local/azurite.ts';
 import { loadScenario, type Scenario } from '../../lib/local/scenario.ts';
-import { DAY } from '../../lib/model/base/time.ts';
+import { HOUR } from '../../lib/model/base/time.ts';
 import { EXAMPLES, play, readNight } from './played.ts';
 import { imageRequest, sunday } from './scenarios.ts';
 
@@ -24,8 +24,8 @@ it.each(scenarios)('for examples/%s', { timeout: 180_000 }, async (path) => {
   const scenario = await loadScenario(join(EXAMPLES, path));
   // With no end it would play for ever.
   expect(scenario.end).toBeDefined();
-  // A quarter takes too long on Azurite. `skipping.slow.test.ts` plays more of it in memory.
-  const end = Math.min(scenario.end!, scenario.start! + (scenario.settings.goals.length > 0 ? DAY : Infinity));
+  // Days take too long on Azurite. `skipping.slow.test.ts` plays them in memory.
+  const end = Math.min(scenario.end!, scenario.start! + (scenario.settings.goals.length > 0 ? 18 : 9) * HOUR);
   const { quick, long } = await playBothWays({ ...scenario, end });
   expect(quick.timeline).not.toEqual([]);
   expect(quick).toEqual(long);

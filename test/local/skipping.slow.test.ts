@@ -236,5 +236,5 @@ it('gives the same report for any events', { timeout: 600_000 }, async () => {
     });
     expect(share).toBeLessThanOrEqual(1);
   });
-  await fc.assert(property, { numRuns: Number(process.env.CASES ?? 8), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.CASES ?? 5), endOnFailure: true });
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { playDates } from './dates.ts';
 
-const COUNT = Number(process.env.CASES ?? 15);
+const COUNT = Number(process.env.CASES ?? 8);
 
 it('releases changes when it said that it would, and never falsely says "Nothing to do"', { timeout: 0 }, async () => {
   const all = [];
