@@ -28,6 +28,17 @@ it('shows the values, the warnings and the digest of a member that is beyond the
   expect(await out(rig, 'show r --limit 2')).toContain('What it sets, among these 2 members');
 });
 
+it('gives the remedy of each thing that holds a rollout, first of what needs a person', async () => {
+  const rig = await Rig.start({ clusters: shops(3) });
+  await rig.submit('r', PROXY, EVERYWHERE);
+  await runOn(rig, 'suspend r --cluster shop-3');
+  await rig.until(sat('23:20'));
+  const text = await out(rig, 'show r');
+  expect(text).toMatch(/OutsideWindow: shop-3, shop-1, shop-2\n {4}For shop-3: .* is closed until/);
+  expect(text).toMatch(/Suspended: shop-3\n.*\n.*tidegate resume r --cluster shop-3/);
+  expect(text).not.toContain('Nothing to do');
+});
+
 it('gives the commonest values of a field first, and counts the members that it leaves out', () => {
   const members = [1, 2, 3, 4, 5, 6, 7, 7].map((from, index) => ({
     cluster: `c${index}`,
@@ -50,7 +61,7 @@ it('names the pool that is deleted, from the dry run to the rollback', async () 
   expect(await out(rig, 'show a')).toMatch(/Soak ends +2027-01-10T11:/);
   expect(await out(rig, 'rollback a')).toContain('moves its pods back to pool user and deletes pool green');
   expect((await out(rig, 'show a')).match(/(?<=\[ ] ).*/g)).toEqual([
-    'uncordon user and drain green',
+    'uncordon user and drain green (running)',
     'delete pool green',
   ]);
 });
@@ -60,7 +71,7 @@ it('drops the validation from the steps as soon as it is committed early', async
   await rig.submit('a', SWAP, USER);
   await rig.until(sun('01:30'));
   await runOn(rig, 'commit a --early');
-  expect((await out(rig, 'show a')).match(/(?<=\[ ] ).*/g)).toEqual(['delete pool user']);
+  expect((await out(rig, 'show a')).match(/(?<=\[ ] ).*/g)).toEqual(['delete pool user (running)']);
 });
 
 it("does not list a cancelled change's steps as still to do", async () => {

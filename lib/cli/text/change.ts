@@ -10,6 +10,7 @@ import { pipelineFacts } from './review.ts';
 import { type Now, when, whenCell } from './times.ts';
 
 const STEP_MARKS = { done: 'x', running: ' ', toDo: ' ', notDone: '-' };
+const STEP_NOTES = { done: '', running: ' (running)', toDo: '', notDone: ' (not done)' };
 
 /** A line for each change, and for each wave of a rollout. A rollout's members are listed only under a filter. */
 export function listText(view: ChangesView, now: Now, filtered = false): Line[] {
@@ -129,7 +130,7 @@ function factsOf(change: ChangeView, now: Now): [string, string | null | false][
     ['Impact', [change.impact, ...new Set(operations)].join(', ')],
     ...change.steps.map(({ description, state }, index): [string, string] => [
       index === 0 ? 'Steps' : '',
-      `[${STEP_MARKS[state]}] ${description}${state === 'notDone' ? ' (not done)' : ''}`,
+      `[${STEP_MARKS[state]}] ${description}${STEP_NOTES[state]}`,
     ]),
     ['Soak ends', time(change.soakEndsAt)],
     ...change.values.map((value, index): [string, string] => [index === 0 ? 'Values' : '', valueText(value)]),
