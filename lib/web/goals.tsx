@@ -64,7 +64,7 @@ export function GoalsPage(): VNode {
           onClose={() => setOrder(undefined)}
         >
           <p>{ORDERS[order.command]}</p>
-          <TextField label="Reason" name="reason" maxLength={500} />
+          <TextField label="Reason (optional)" name="reason" maxLength={500} />
         </Confirm>
       )}
     </>

@@ -12,7 +12,7 @@ it('shows who is behind a goal and until when, and suspends and resumes it', asy
   await expect.poll(textOf(panel(page, 'g'))).toMatch(/1 of 2 clusters.*g-1.*prod.*Mon 11 Jan 05:00/);
 
   await button(page, 'Suspend g').click();
-  await field(page, 'Reason').fill('<b>sale</b>');
+  await field(page, 'Reason (optional)').fill('<b>sale</b>');
   await confirm(page, 'Suspend');
   await expect.poll(textOf(panel(page, 'g'))).toContain('Suspended by ada. <b>sale</b>');
   await button(page, 'Resume g').click();

@@ -53,7 +53,7 @@ export function Commands({
             <button
               key={command}
               type="button"
-              class={command === 'approve' || command === 'commit' ? 'primary' : ''}
+              class={isAwaited(command, offers) ? 'primary' : ''}
               onClick={() => setAsked({ command, subject, offers, at: now ?? Date.now() })}
             >
               {EXPLANATIONS[command].name}
@@ -64,6 +64,11 @@ export function Commands({
       {effects && <Outcome effects={effects} onDismiss={() => setEffects(undefined)} />}
     </>
   );
+}
+
+/** A commit that would cut the soak short is on offer, but the page does not urge it. */
+function isAwaited(command: PageCommand, { flags }: Offers): boolean {
+  return command === 'approve' || (command === 'commit' && !flags.includes('early'));
 }
 
 async function send(command: PageCommand, { id, scope, clusterId }: Subject, input: object): Promise<Effects> {

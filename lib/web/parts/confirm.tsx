@@ -29,6 +29,10 @@ export function Confirm({ title, confirmLabel, destructive, disabled, onConfirm,
     // The focus goes to the first field, which would scroll past what is to be read first.
     dialog.current?.scrollTo(0, 0);
   }, []);
+  useLayoutEffect(() => {
+    // Both notes are at the end, which is out of sight when Enter is pressed high up in a long dialog.
+    if (busy || problem) dialog.current?.scrollTo(0, dialog.current.scrollHeight);
+  }, [busy, problem]);
   return (
     <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
       <form
