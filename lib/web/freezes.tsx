@@ -6,7 +6,7 @@ import { Badge } from './parts/badge.tsx';
 import { Confirm } from './parts/confirm.tsx';
 import { type Answers, SelectorFields, selectorOf, TextField, TimeField } from './parts/form.tsx';
 import { Banner, Empty, Heading, Loaded, Panel, Table } from './parts/panel.tsx';
-import { When } from './parts/text.tsx';
+import { When, WholeWords } from './parts/text.tsx';
 import { usePoll } from './poll.ts';
 import { useSession } from './session.ts';
 import { DAY } from './time.ts';
@@ -80,7 +80,9 @@ function FreezeTable({ freezes, onLift }: FreezesView & { onLift: ((name: string
           <Badge key="state" of={clusters === 0 ? 'coversNothing' : active ? 'active' : 'coming'} />,
           <>
             <b>{counted(clusters, 'cluster')}</b>
-            <p>{selectorText(selector)}</p>
+            <p>
+              <WholeWords text={selectorText(selector)} />
+            </p>
             <Notes {...rest} />
           </>,
 
@@ -157,10 +159,10 @@ function StartFreeze({
       <p>It starts at once, unless you give a later time. What is already running goes on.</p>
       <div class="fields">
         <TextField label="Name" name="freeze" required maxLength={63} placeholder="incident-4711" />
+        <TextField label="Reason (optional)" name="reason" maxLength={500} />
         <TimeField label="From" name="from" />
         <TimeField label="Until" name="until" initially={at + DAY} />
       </div>
-      <TextField label="Reason" name="reason" maxLength={500} />
       <SelectorFields />
       <label class="check">
         <input type="checkbox" name="holdAks" /> Keep AKS's automatic channels out too, by each cluster's schedules

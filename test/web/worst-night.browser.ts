@@ -138,13 +138,14 @@ it('shows a reader who awaits approval beyond the first page, with no button, an
 });
 
 it('shows freezes on their list, a cluster and the timeline, and offers no window inside one', async () => {
-  const page = await open('view=freezes', { provokes: [404] });
+  const page = await open('view=freezes', { provokes: [404], viewport: { width: 1280, height: 500 } });
   await expect.poll(textOf(page.getByRole('row'))).toMatch(/sale.*Active2 clusters.*\ntypoCovers nothing0 clusters/);
   await button(page, 'Start a freeze').click();
   await field(page, 'Name').fill('comma');
   await field(page, 'Cluster names').fill(',');
   await page.keyboard.press('Enter');
   await expect.poll(dialogOf(page)).toContain('only commas');
+  await expect.poll(async () => (await page.getByRole('alert').boundingBox())?.y).toBeLessThan(450);
   await confirm(page, 'Go back');
 
   await link(page, 'Timeline').click();
@@ -191,6 +192,7 @@ it('keeps an instant when the zone is switched, and the form on coming back', as
   await expect
     .poll(textOf(panel(page, 'Dry run')))
     .toMatch(/on shop-9DeletesPool user, for good.*with nobody asked[^]*"notBefore": "2027-01-12T03:00:00.000Z"/);
+  expect(await textOf(panel(page, 'The forecast assumes').locator('code'))()).toBe('minutes');
 });
 
 it('says that freezes and health are not known when they cannot be read', async () => {
@@ -232,6 +234,7 @@ it("lets an approver approve, and nothing else, with each member's values and wa
 it('names the pool that a commit or a rollback deletes, and draws the drained one as such', async () => {
   const page = await open('change=swap');
   await page.getByRole('listitem', { name: 'user-0: drained' }).waitFor();
+  expect(await button(page, 'Commit').getAttribute('class')).not.toBe('primary');
   await button(page, 'Commit').click();
   await expect.poll(dialogOf(page)).toMatch(/DeletesPool user, the old one.*Soak endsSun 10 Jan 11:/);
   await confirm(page, 'Go back');

@@ -89,7 +89,7 @@ function Head({ change, workbench }: { change: ChangeView; workbench: WorkbenchV
           <ClusterLink {...change} />: {actionText(change)}
           {wave !== null && (
             <>
-              , in wave {wave} of <a href={changeHref(id)}>its rollout</a>
+              , in the wave “{wave}” of <a href={changeHref(id)}>its rollout</a>
             </>
           )}
         </>

@@ -5,7 +5,7 @@ import type { ChangeView } from '../../api/views/views.ts';
 import { IMPACTS } from '../parts/badge.tsx';
 import { Notices } from '../parts/notices.tsx';
 import { Banner, Facts } from '../parts/panel.tsx';
-import { changeHref, Message, When } from '../parts/text.tsx';
+import { changeHref, Message, When, WholeWords } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { actionText, counted, figure, some, spelledOut } from '../words.ts';
 import { Difference, Values, valuesToShow } from './effects.tsx';
@@ -52,7 +52,9 @@ export function MemberValues({ values }: Pick<Review, 'values'>): VNode {
           <p class="code">{path}</p>
           {variants.map(({ from, to, on }, index) => (
             <div key={index}>
-              <small>On {some(on.items, on.count)}</small>
+              <small>
+                On <WholeWords text={some(on.items, on.count)} />
+              </small>
               <Difference from={from} to={to} />
             </div>
           ))}

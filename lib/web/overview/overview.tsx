@@ -4,7 +4,7 @@ import type { OverviewView } from '../../api/routes/overview.ts';
 import { api } from '../client.ts';
 import { HealthCounts } from '../parts/health.tsx';
 import { Banner, Empty, Heading, Loaded, Panel, Unread } from '../parts/panel.tsx';
-import { ChangeLink, ClusterLink, Progress, When } from '../parts/text.tsx';
+import { ChangeLink, ClusterLink, Progress, When, WholeWords } from '../parts/text.tsx';
 import { href } from '../route.ts';
 import { usePoll } from '../poll.ts';
 import { capitalised, counted, figure, selectorText } from '../words.ts';
@@ -151,7 +151,8 @@ function ActiveFreezes(): VNode {
               <a class="name" href={href({ view: 'freezes' })}>
                 {name}
               </a>{' '}
-              {clusters > 0 ? `freezes ${counted(clusters, 'cluster')}` : 'covers nothing'} ({selectorText(selector)})
+              {clusters > 0 ? `freezes ${counted(clusters, 'cluster')}` : 'covers nothing'}{' '}
+              <WholeWords text={`(${selectorText(selector)})`} />
               until <When at={until} />.{reason && ` ${reason}`}
             </Banner>
           ),

@@ -41,13 +41,28 @@ export function Message({ text }: { text: string }): VNode {
   );
 }
 
-/** Words from Tidegate, with their instants in the viewer's zone. */
+/** Words from Tidegate, with their instants in the viewer's zone, and what they quote in backticks as code. */
 export function Timed({ text }: { text: string }): VNode {
-  const parts = text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)/);
-  const isInstant = (part: string, index: number): boolean => index % 2 === 1 && !Number.isNaN(Date.parse(part));
-  return (
-    <>{parts.map((part, index) => (isInstant(part, index) ? <When key={index} at={part} show="date" /> : part))}</>
-  );
+  const parts = text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z|`[^`]+`)/);
+  const shown = (part: string, index: number): VNode | string => {
+    if (index % 2 === 0) return part;
+    if (part.startsWith('`')) return <code key={index}>{part.slice(1, -1)}</code>;
+    return Number.isNaN(Date.parse(part)) ? part : <When key={index} at={part} show="date" />;
+  };
+  return <>{parts.map(shown)}</>;
+}
+
+/** Breaks lines only at spaces, since a name or an option that is cut at its hyphen reads as two. */
+export function WholeWords({ text }: { text: string }): VNode {
+  const shown = (word: string, index: number): VNode | string =>
+    word.includes('-') ? (
+      <span key={index} class="whole">
+        {word}
+      </span>
+    ) : (
+      word
+    );
+  return <>{text.split(/( )/).map(shown)}</>;
 }
 
 /** A follow-up is shown with the change that it follows. */
@@ -87,7 +102,11 @@ export function Remedy({ remedy, command = '' }: { remedy: string; command?: str
   return (
     <p class="remedy">
       <Timed text={remedy.slice(0, remedy.length - command.length)} />
-      {command && <code>{command}</code>}
+      {command && (
+        <code>
+          <WholeWords text={command} />
+        </code>
+      )}
     </p>
   );
 }
