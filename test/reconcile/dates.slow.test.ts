@@ -168,6 +168,20 @@ describe('a date', () => {
     expect(await shown(rig, 'image')).toMatchObject({ state: 'running', expectedAt: sun('01:08') });
   });
 
+  it('is not "now" for as long as a step overruns', async () => {
+    const rig = await Rig.start({ start: sun('01:00'), aks: { minutes: { reimage: 60 } } });
+    await rig.submit('c', IMAGE);
+    const datesAt = async (time: string) => {
+      await rig.until(sun(time));
+      const { expectedAt, expectedEndAt } = await shown(rig, 'c');
+      return [expectedAt, expectedEndAt].map((each) => each !== null);
+    };
+    expect([await datesAt('01:05'), await datesAt('01:40')]).toEqual([
+      [true, true],
+      [false, false],
+    ]);
+  });
+
   it('is not given for the next step of a running member, once its rollout has halted', async () => {
     const rig = await Rig.start({ start: sun('01:00'), clusters: [{}, { name: 'late', windows: TUESDAY }] });
     await rig.submit('image', IMAGE, { ...ALL, expiresAt: sun('01:02') });

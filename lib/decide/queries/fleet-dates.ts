@@ -8,7 +8,7 @@ import type { Rollout } from '../../model/rollout/rollout.ts';
 import { countPending } from '../../model/rollout/tally.ts';
 import { blueGreenEnd, willAwaitCommit } from '../blue-green/dates.ts';
 import { blueGreenStarted } from '../plan/steps.ts';
-import { type Calendars, plainWork, runningOf, timesOf } from '../time/course.ts';
+import { type Calendars, isOverdue, plainWork, runningOf, timesOf } from '../time/course.ts';
 import { play, type PlayedWave, type Work } from '../time/play.ts';
 import { awaitsPromotion } from '../time/waves.ts';
 import { datesKey, freeFrom, isUndated } from './outlook.ts';
@@ -58,8 +58,11 @@ export function fleetDates(fleet: FleetWork): FleetDates {
   // One that shows by itself that it has no date is left out, so that it gets one as soon as that has changed.
   // So is one that has no course until its next pass.
   const dated = [...works].filter(([change]) => change.course && !isUndated(change, now));
+  const late = new Set([...works.keys()].filter((change) => isOverdue(change, now)).map(({ clusterId }) => clusterId));
   const entries = dated.map(([change, work]): [string, Expected] => {
     const { startsAt = null, finishesAt = null, expires } = played.get(work) ?? {};
+    // "Now" would be said again each minute, for as long as the overdue step runs.
+    if (late.has(change.clusterId) && !expires && (startsAt ?? now) <= now) return [datesKey(change), 'none'];
     const start = blueGreenStarted(change) ? null : startsAt;
     return [datesKey(change), expires ? 'expires' : (startsAt ?? finishesAt) ? [start, finishesAt] : 'none'];
   });

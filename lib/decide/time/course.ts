@@ -23,6 +23,8 @@ import type { Lane, Work } from './play.ts';
 import { bindingWindow } from './timing.ts';
 import { isUnbound } from './waves.ts';
 
+const OVERDUE = { times: 1.25, minutes: 10 };
+
 /** A pass applies these gates only to the next step's pools. */
 const POOL_GATES = [clusterStopped, nodesPaused, nodesQuarantined, tooManyVersions];
 
@@ -107,13 +109,22 @@ export function plainWork(given: Partial<Work> = {}): Work {
   return { ...nothing, opens: (from) => from, disrupts: false, follows: 'nothing', ...given };
 }
 
-/** The steps that these changes have under way, as one. One that is overdue is taken to end now. */
+/** The steps that these changes have under way, as one. One that should have ended is taken to end now. */
 export function runningOf(changes: readonly Change[], now: Instant): Lane['running'] {
   const running = changes.filter(({ attempt }) => attempt);
-  const ends = running.map(({ attempt, rehearsed, course }) => {
-    const known = [...(rehearsed?.steps ?? []), ...(course?.steps ?? [])];
-    return (attempt?.at ?? 0) + (known.find(({ key }) => key === attempt?.step.key)?.minutes ?? 0) * MINUTE;
-  });
+  const ends = running.map((change) => (change.attempt?.at ?? 0) + minutesOfAttempt(change) * MINUTE);
   if (running.length === 0) return undefined;
   return { until: Math.max(now, ...ends), disrupts: running.some(({ impact }) => impact !== 'none') };
+}
+
+/** Whether its step has run so far past its forecast that nobody can say when it will end. */
+export function isOverdue(change: Change, now: Instant): boolean {
+  const { attempt, blueGreen } = change;
+  const allowed = minutesOfAttempt(change) * OVERDUE.times + OVERDUE.minutes;
+  return attempt !== undefined && !blueGreen && now > attempt.at + allowed * MINUTE;
+}
+
+function minutesOfAttempt({ attempt, rehearsed, course }: Change): number {
+  const known = [...(rehearsed?.steps ?? []), ...(course?.steps ?? [])];
+  return known.find(({ key }) => key === attempt?.step.key)?.minutes ?? 0;
 }
