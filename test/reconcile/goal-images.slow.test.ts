@@ -13,6 +13,42 @@ const at = (version: string, nodeImageVersion = OLD_IMAGE) => ({
 });
 const TWO_CANARIES = { waves: [{ name: 'dev', selector: { names: ['dev*'] }, soakHours: 20 }] };
 const images = (rig: Rig) => rig.emulator.clusters().map(({ pools }) => pools[0]!.nodeImageVersion);
+const lags = async (rig: Rig) => (await goalOf(rig)).lags.map(({ cluster, code }) => `${cluster} ${code}`);
+
+it('is given to the canary first, though no goal asks for images', async () => {
+  const rig = await fleetWith([VERSION], { aks, soakHours: 20, dev: at('1.32.4', NEW_IMAGE) });
+  await rig.until(jan(11, '00:30'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.until(jan(11, '06:00'));
+  expect([images(rig), await lags(rig)]).toEqual([[NEWER_IMAGE, OLD_IMAGE], ['prod ImageNotSoaked']]);
+  await rig.until(jan(12, '06:00'));
+  expect([images(rig), await lags(rig)]).toEqual([[NEWER_IMAGE, NEWER_IMAGE], []]);
+});
+
+it('needs no follow-up where the canary has it from elsewhere, and is soaked there', async () => {
+  const rig = await fleetWith([VERSION], { aks, soakHours: 30, dev: at('1.32.4') });
+  await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
+  await rig.until(jan(11, '00:30'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.submit('again', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
+  await rig.until(jan(12, '06:00'));
+  expect(images(rig)).toEqual([NEWER_IMAGE, OLD_IMAGE]);
+  await rig.until(jan(13, '06:00'));
+  expect([images(rig), writesOf(rig).filter((write) => write.endsWith('dev')).length]).toEqual([
+    [NEWER_IMAGE, NEWER_IMAGE],
+    2,
+  ]);
+});
+
+it('has a person asked when its follow-up stands behind something that needs one', async () => {
+  const rig = await fleetWith([VERSION], { aks, soakHours: 20, dev: at('1.32.4') });
+  await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
+  await rig.order('suspend', 'own');
+  await rig.until(jan(11, '06:00'));
+  expect((await goalOf(rig)).lags).toMatchObject([
+    { cluster: 'prod', code: 'Suspended', needsPerson: true, command: 'tidegate resume own' },
+  ]);
+});
 
 it.each([
   ['from the round', at('1.31.2')],
@@ -25,6 +61,21 @@ it.each([
     ['11 01:00 stage'],
     [NEW_IMAGE, NEW_IMAGE, NEW_IMAGE],
   ]);
+});
+
+it('is soaked through an image goal, where there is one', async () => {
+  const rig = await fleetWith([IMAGES, VERSION], {
+    soakHours: 20,
+    aks,
+    dev: at('1.32.4', NEW_IMAGE),
+    prod: at('1.31.2', NEW_IMAGE),
+  });
+  await rig.until(jan(11, '00:30'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.until(jan(11, '06:00'));
+  expect(images(rig)).toEqual([NEWER_IMAGE, NEW_IMAGE]);
+  await rig.until(jan(12, '06:00'));
+  expect(await standings(rig)).toEqual(['g-1 dev succeeded', 'g-1 prod succeeded', 'v-1 prod succeeded']);
 });
 
 it("opens an image goal's next round at once", async () => {

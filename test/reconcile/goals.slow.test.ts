@@ -174,72 +174,10 @@ describe('the canary', () => {
     expect(rig.emulator.clusters()[1]!.pools[1]!.nodeImageVersion).toBe(OLD_IMAGE);
   });
 
-  const upgrading = (image: string, options: object = {}) =>
-    fleetWith([{ name: 'g', kubernetesVersion: '1.32.4' }], {
-      soakHours: 20,
-      aks: { versions: ['1.31.2', '1.32.4'] },
-      dev: { version: '1.32.4', pools: [poolProfile('system', 1, { version: '1.32.4', nodeImageVersion: image })] },
-      ...options,
-    });
-
-  it('is given the image that an upgrade would bring, though no goal asks for images', async () => {
-    const rig = await upgrading(NEW_IMAGE);
-    await rig.until(jan(11, '00:30'));
-    publish(rig);
-    await rig.until(jan(11, '06:00'));
-    expect([images(rig), await lags(rig)]).toEqual([[NEWER_IMAGE, OLD_IMAGE], ['prod ImageNotSoaked']]);
-    await rig.until(jan(12, '06:00'));
-    expect([images(rig), await lags(rig)]).toEqual([[NEWER_IMAGE, NEWER_IMAGE], []]);
-  });
-
-  it('needs no follow-up for an image that it has from elsewhere, and soaks that', async () => {
-    const rig = await upgrading(OLD_IMAGE, { soakHours: 30 });
-    await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
-    await rig.until(jan(11, '00:30'));
-    publish(rig);
-    await rig.submit('again', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
-    await rig.until(jan(12, '06:00'));
-    expect(images(rig)).toEqual([NEWER_IMAGE, OLD_IMAGE]);
-    await rig.until(jan(13, '06:00'));
-    expect([images(rig), writesOf(rig).filter((write) => write.endsWith('dev')).length]).toEqual([
-      [NEWER_IMAGE, NEWER_IMAGE],
-      2,
-    ]);
-  });
-
   it('lets the rest go at the very end of a soak that no snapshot falls on', async () => {
     const rig = await fleetWith([IMAGES], { soakHours: 0.3, dev: CURRENT });
     await rig.until(sun('04:00'));
     expect(writesOf(rig)).toEqual(['10 01:08 prod']);
-  });
-
-  it('has a person asked when its follow-up stands behind something that needs one', async () => {
-    const rig = await upgrading(OLD_IMAGE);
-    await rig.submit('own', { kind: 'nodeImage' }, { target: { cluster: 'dev' } });
-    await rig.order('suspend', 'own');
-    await rig.until(jan(11, '06:00'));
-    expect((await goalOf(rig)).lags).toMatchObject([
-      { cluster: 'prod', code: 'Suspended', needsPerson: true, command: 'tidegate resume own' },
-    ]);
-  });
-
-  it('soaks the image that an upgrade would bring, though it has the version already', async () => {
-    const at = (version: string) => ({
-      version,
-      pools: [poolProfile('system', 1, { version, nodeImageVersion: NEW_IMAGE })],
-    });
-    const rig = await fleetWith([IMAGES, { name: 'v', kubernetesVersion: '1.32.4' }], {
-      soakHours: 20,
-      aks: { versions: ['1.31.2', '1.32.4'] },
-      dev: at('1.32.4'),
-      prod: at('1.31.2'),
-    });
-    await rig.until(jan(11, '00:30'));
-    publish(rig);
-    await rig.until(jan(11, '06:00'));
-    expect(images(rig)).toEqual([NEWER_IMAGE, NEW_IMAGE]);
-    await rig.until(jan(12, '06:00'));
-    expect(await standings(rig)).toEqual(['g-1 dev succeeded', 'g-1 prod succeeded', 'v-1 prod succeeded']);
   });
 
   it('soaks what it already had, though it is no member of the round', async () => {

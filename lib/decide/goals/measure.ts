@@ -9,7 +9,7 @@ import { imagesInUse } from '../../model/cluster/node.ts';
 import { compareVersions, minorOf, minorsAhead } from '../../model/cluster/version.ts';
 import { configurationOf, digestOf, type Goal } from '../../model/goal/goal.ts';
 import { hasValues } from '../plan/fields.ts';
-import type { SnapshotCluster } from '../queries/overview.ts';
+import type { SnapshotCluster } from '../../model/cluster/snapshot.ts';
 
 // Whether a cluster meets a goal, as the snapshot has it.
 

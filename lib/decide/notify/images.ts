@@ -10,7 +10,7 @@ import {
   type NotifiedImages,
 } from '../../model/notify/notification.ts';
 import type { Instant } from '../../model/base/time.ts';
-import type { SnapshotCluster } from '../queries/overview.ts';
+import type { SnapshotCluster } from '../../model/cluster/snapshot.ts';
 
 /** One message for the images that have grown old since `before`. `day` is the start of today. */
 export function imageNotification(

@@ -1,11 +1,9 @@
 import { remedyBy, saysNothingToDo } from '../../model/change/blocker.ts';
 import type { Change } from '../../model/change/change.ts';
 import type { HealthState } from '../../model/change/health.ts';
-import type { Cluster } from '../../model/cluster/cluster.ts';
-import type { Read } from '../../model/base/failure.ts';
 import { imageAgeWarnings } from '../../model/cluster/image.ts';
-import type { Maintenance } from '../../model/cluster/maintenance.ts';
-import { imagesInUse, type NodeSummary } from '../../model/cluster/node.ts';
+import type { SnapshotCluster } from '../../model/cluster/snapshot.ts';
+import { imagesInUse } from '../../model/cluster/node.ts';
 import { named } from '../../model/change/notice.ts';
 import type { FleetDates } from '../../model/query/dates.ts';
 import type { ChangeBrief, ClusterNote, Overview, Reason, Sample } from '../../model/query/overview.ts';
@@ -18,13 +16,6 @@ import { type Outlook, outlookOf, type ShownBlocker } from './outlook.ts';
 import { costlyRefusal, needsPerson } from './person.ts';
 
 const SAMPLE = 10;
-
-/** A cluster as the snapshot has it. */
-export interface SnapshotCluster {
-  cluster: Cluster;
-  window?: Read<Maintenance | null> | undefined;
-  nodes?: Read<NodeSummary[]> | undefined;
-}
 
 export interface Survey {
   clusters: readonly SnapshotCluster[];

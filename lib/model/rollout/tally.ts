@@ -76,7 +76,7 @@ export function owesRecheck(change: Change, rollout: Rollout | undefined): boole
 }
 
 function withMember(wave: Wave, change: Change, index: number, { followUpOf }: Rollout): Wave {
-  const { watch, health, state, releasedAt, finishedAt = 0, done, images = [] } = change;
+  const { watch, health, state, releasedAt, finishedAt = 0, images = [] } = change;
   const put = (letters: string, letter: string): string => letters.slice(0, index) + letter + letters.slice(index + 1);
   const own = signalOf(change);
   const checkedAt = watch?.checkedAt ?? 0;
@@ -88,8 +88,6 @@ function withMember(wave: Wave, change: Change, index: number, { followUpOf }: R
   // A follow-up that finds its image in place soaks from when that came, whichever change brought it.
   const found = followUpOf ? images.map(({ since }) => since) : [];
   const soaksFrom = Math.max(wave.lastSuccessAt ?? 0, hasProved ? finishedAt : 0, health?.recoveredAt ?? 0, ...found);
-  const list = hasProved || followUpOf ? 'images' : 'found';
-  const had = state === 'succeeded' ? [...done, ...images].flatMap(({ image }) => image ?? []) : [];
   return {
     ...wave,
     outcomes: put(wave.outcomes, outcomeOf(change)),
@@ -97,10 +95,20 @@ function withMember(wave: Wave, change: Change, index: number, { followUpOf }: R
     reasons: Object.fromEntries(
       [...(reason ? [[String(index), reason] as const] : []), ...others].slice(0, MAX_REASONS),
     ),
-    ...(had.length > 0 && { [list]: [...new Set([...(wave[list] ?? []), ...had])] }),
+    ...withImagesOf(change, wave, followUpOf),
     lastSuccessAt: soaksFrom || undefined,
     recheck: answered(wave.recheck, signals, checkedAt),
   };
+}
+
+function withImagesOf(
+  { state, releasedAt, done, images = [] }: Change,
+  wave: Wave,
+  followUpOf?: string,
+): Partial<Wave> {
+  const list = releasedAt !== undefined || followUpOf ? 'images' : 'found';
+  const had = state === 'succeeded' ? [...done, ...images].flatMap(({ image }) => image ?? []) : [];
+  return had.length > 0 ? { [list]: [...new Set([...(wave[list] ?? []), ...had])] } : {};
 }
 
 function answered(recheck: Wave['recheck'], signals: string, at: Instant): Wave['recheck'] {

@@ -1,6 +1,6 @@
 import { Arm } from '../../azure/arm.ts';
 import { isFullVersion, type Offered, offerSource } from '../../decide/goals/measure.ts';
-import type { SnapshotCluster } from '../../decide/queries/overview.ts';
+import type { SnapshotCluster } from '../../model/cluster/snapshot.ts';
 import { found, type Read } from '../../model/base/failure.ts';
 import { type Cluster, type Pool, poolsTaking } from '../../model/cluster/cluster.ts';
 import { selects } from '../../model/rollout/selector.ts';

@@ -12,7 +12,7 @@ import {
   withVerdict,
   worstHealth,
 } from '../../decide/goals/standing.ts';
-import type { SnapshotCluster } from '../../decide/queries/overview.ts';
+import type { SnapshotCluster } from '../../model/cluster/snapshot.ts';
 import { messageOf } from '../../model/base/failure.ts';
 import { sameJson } from '../../model/base/json.ts';
 import { Contended, UnreadableRow } from '../../model/base/shared.ts';

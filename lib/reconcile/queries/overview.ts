@@ -1,5 +1,6 @@
 // A small fleet is summed up when somebody asks. That takes seconds for a large one, so its overview is kept.
-import { overviewOf, type SnapshotCluster, type Survey } from '../../decide/queries/overview.ts';
+import { overviewOf, type Survey } from '../../decide/queries/overview.ts';
+import type { SnapshotCluster } from '../../model/cluster/snapshot.ts';
 import { compareNames } from '../../model/base/name-order.ts';
 import type { Change } from '../../model/change/change.ts';
 import type { HealthState } from '../../model/change/health.ts';
