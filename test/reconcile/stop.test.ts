@@ -123,6 +123,20 @@ describe('an abort', () => {
     );
   });
 
+  it('counts the pools that it never came to as old, and says the ways on', async () => {
+    const rig = await Rig.start({
+      start: sun('01:00'),
+      clusters: [{ pools: [poolProfile('system', 3), poolProfile('user', 1)] }],
+    });
+    await rig.submit('c', IMAGE);
+    await rig.until(sun('01:10'));
+    await rig.order('cancel', 'c', { abort: true });
+    await rig.until(sun('01:40'));
+    expect((await rig.change('c')).warnings.find(({ code }) => code === 'PartlyApplied')?.message).toMatch(
+      /Old nodes: .*user-0.*tidegate undo c.*tidegate retry c$/,
+    );
+  });
+
   it('needs a person until the work is finished, though no change is left and no snapshot has seen it', async () => {
     const rig = await aborted({ settings: { snapshotMinutes: 60 } });
     const needs = async () => (await call(rig, 'overview')).json.needsPerson.map(({ code }: { code: string }) => code);

@@ -227,7 +227,7 @@ it('does not tell of the members that a command to the whole rollout was not mea
   const rig = await Rig.start({ ...OPEN, clusters: [hosts('east', 'localhost'), hosts('west', 'localhost', 'b')] });
   await rig.submit('r', PROXY, EVERYWHERE);
   const { effects } = (await call(rig, 'changes/r/accept', { code: 'ListReplaced' })).json;
-  expect([effects.did, effects.couldNot]).toEqual([['Accepted that risk for r on west'], []]);
+  expect([effects.did, effects.couldNot]).toEqual([['Accepted ListReplaced for r on west'], []]);
 });
 
 it.each([

@@ -48,7 +48,7 @@ it('shows an unhealthy canary on the overview, its wave and itself, and accepts 
   await button(page, 'Accept a risk').click();
   await expect.poll(dialogOf(page)).toContain('dev: default/checkout has 3 pods not Ready');
   await confirm(page, 'Accept a risk');
-  await expect.poll(outcomeOf(page)).toContain('Accepted that risk for r on dev');
+  await expect.poll(outcomeOf(page)).toContain('Accepted Unhealthy for r on dev');
   await rig.until(sun('02:05'));
   expect((await member(rig, 'prod')).state).toBe('running');
 });
@@ -161,7 +161,7 @@ it('offers a rollout the commands that only members beyond its first page can ta
   ).toBe(0);
   await expect.poll(dialogOf(page)).toMatch(/List replaced.*x: .*own.example/);
   await confirm(page, 'Accept a risk');
-  await expect.poll(outcomeOf(page)).toContain('Accepted that risk for r on x');
+  await expect.poll(outcomeOf(page)).toContain('Accepted ListReplaced for r on x');
 
   await order(page, 'Resume');
   await rig.until(sat('23:30'));

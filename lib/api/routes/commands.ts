@@ -62,7 +62,7 @@ async function answer(
   if (forbidden) return problem(c, 403, 'Forbidden', forbidden);
   const result = await apply(id, { ...given, by: caller.name, byId: caller.id });
   if (!result) return noSuchChange(c, id);
-  const effects = await effectsOf(runtime, command, id, result);
+  const effects = await effectsOf(runtime, command, id, result, given.code);
   const found = await findChanges(runtime, id, { cluster: given.cluster });
   return { ...changesView(await withDates(runtime, found, ownDates)), effects };
 }

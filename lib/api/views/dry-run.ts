@@ -156,7 +156,11 @@ function durations(members: readonly Member[]): string[] {
 function sources(members: readonly Member[]): string[] {
   const stored = members.flatMap(({ name, snapshot }) => (snapshot ? [{ name, ...snapshot }] : []));
   const times = stored.flatMap(({ readAt }) => readAt ?? []);
-  const failures = stored.flatMap(({ name, instead }) => (instead ? [`${name} (${instead.code})`] : []));
+  const failures = stored.flatMap(({ name, instead }) =>
+    instead
+      ? [`${name} (${instead.spentBucket ? "Tidegate's share of Azure's requests is spent" : instead.code})`]
+      : [],
+  );
   const live = members.length - stored.length;
   return [
     live > 0 && `Read live, with the preflight: ${counted(live, 'cluster')}`,

@@ -21,7 +21,7 @@ export const blueGreen: ActionKind<ActionOf<'blueGreen'>> = {
   // It replaces every field of one pool, and makes another.
   fields: ({ greenPool }, blue) => [blue, greenPool].map((pool) => ({ pool, path: [] })),
   findings({ greenPool }, { pool = '' }) {
-    const why = `Its pods are moved to a new pool ${greenPool}, and it is then deleted`;
+    const why = `Its pods are moved to a new pool ${greenPool}, and ${pool} is then deleted`;
     return [
       { ...UPGRADE, pools: [pool], operation: 'Blue-green', path: `agentPools.${pool}`, why, source: 'The request' },
     ];

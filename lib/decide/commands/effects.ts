@@ -26,6 +26,8 @@ export interface ChangeOutlook {
 interface Facts {
   command: string;
   id: string;
+  /** What `accept` was given for. */
+  risk?: string | undefined;
   changed: readonly Change[];
   refusals: readonly string[];
   notes: readonly string[];
@@ -43,18 +45,18 @@ const DONE: Partial<Record<HistoryEvent, string>> = {
   retried: 'Retried',
   approved: 'Approved',
   breakGlass: 'Broke the glass for',
-  riskAccepted: 'Accepted that risk for',
+  riskAccepted: 'Accepted',
   commit: 'Began to commit',
   rollback: 'Began to roll back',
 };
 
-export function describeEffects({ command, id, changed, refusals, notes, outlooks, unseen }: Facts): Effects {
+export function describeEffects({ command, id, risk, changed, refusals, notes, outlooks, unseen }: Facts): Effects {
   const byEvent = Map.groupBy(changed, ({ history }) => history.findLast(({ event }) => event in DONE)?.event);
   const did = [
     ...[...byEvent].flatMap(([event, own]) =>
       event
         ? [
-            `${DONE[event]} ${id} on ${clustersOf(own)}${event === 'breakGlass' ? `, until ${iso(own[0]?.breakGlass?.until ?? 0)}` : ''}`,
+            `${DONE[event]}${event === 'riskAccepted' ? ` ${risk} for` : ''} ${id} on ${clustersOf(own)}${event === 'breakGlass' ? `, until ${iso(own[0]?.breakGlass?.until ?? 0)}` : ''}`,
           ]
         : [],
     ),

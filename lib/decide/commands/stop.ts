@@ -53,7 +53,9 @@ export function endCancelled(change: Change, cancellation: Intervention, at: Ins
   );
 }
 
-export function suspend(change: Change, { by, at, reason = 'Suspended by an operator', toAll }: CommandInput): Change {
+export const NO_REASON = 'No reason was given';
+
+export function suspend(change: Change, { by, at, reason = NO_REASON, toAll }: CommandInput): Change {
   if (!isUnfinished(change))
     throw new CommandRefused(`${change.id} is already ${change.state}, so there is nothing to suspend`);
   if (change.suspension) return change;

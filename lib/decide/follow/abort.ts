@@ -4,9 +4,12 @@ import { named } from '../../model/change/notice.ts';
 import { nodesOf } from '../../model/cluster/node.ts';
 import type { Observation } from '../../model/cluster/observation.ts';
 import type { WriteOutcome } from '../../model/cluster/write.ts';
+import { stepsAhead } from '../actions/actions.ts';
 import { canAbort, endCancelled } from '../commands/stop.ts';
 import type { PassContext } from '../context.ts';
+import { abortedBlocker } from '../gates/operation-aborted.ts';
 import { noted } from '../history.ts';
+import { rolledPools } from '../plan/steps.ts';
 import type { Release } from '../release/release.ts';
 import { withdrawn } from './outcome.ts';
 import { notYetRolled } from './progress.ts';
@@ -60,19 +63,25 @@ export function afterAbortSent(change: Change, outcome: WriteOutcome, now: Insta
 export function afterAbort(stopped: Change, attempt: Attempt, seen: Observation, pass: PassContext): Change {
   const { now } = pass;
   const change = { ...stopped, aborted: { pool: attempt.step.pool } };
-  const nodes = nodesReached(attempt, seen);
-  if (change.cancellation) return endCancelled(change, change.cancellation, now, nodes);
+  const nodes = nodesReached(change, attempt, seen);
+  if (change.cancellation) {
+    const { remedy } = abortedBlocker(change, attempt.step.pool ?? change.cluster);
+    return endCancelled(change, change.cancellation, now, `${nodes}. ${remedy}`);
+  }
   const reason = `Its operation was aborted. ${nodes}`;
   const suspension = change.suspension ?? { by: 'somebody in Azure', at: now, reason };
   return withdrawn({ ...change, suspension }, reason, pass);
 }
 
-function nodesReached(attempt: Attempt, { cluster, nodes }: Observation): string {
+function nodesReached(change: Change, attempt: Attempt, { cluster, nodes }: Observation): string {
   if (!nodes?.ok) return 'Some nodes may be old and others new';
-  const old = new Set(notYetRolled(attempt, cluster, nodes.value));
+  const later = stepsAhead(change, cluster)
+    .flatMap((step) => rolledPools(step, change, cluster))
+    .filter((pool) => !attempt.pools.includes(pool));
+  const old = new Set([...notYetRolled(attempt, cluster, nodes.value), ...nodesOf(nodes.value, later)]);
   const names = (isOld: boolean): string =>
     named(
-      nodesOf(nodes.value, attempt.pools)
+      nodesOf(nodes.value, [...attempt.pools, ...later])
         .filter((node) => old.has(node) === isOld)
         .map(({ name }) => name),
     ) || 'none';

@@ -21,6 +21,6 @@ export function frozen(context: GateContext): Blocker | undefined {
     message: `${cluster.name} is under the freeze ${named(active.map(({ freeze, until }) => `${freeze.name} ${until}`))}`,
     ...(byOperator
       ? remedyBy('Wait, or lift it', `tidegate unfreeze ${byOperator.freeze.name}`)
-      : remedyBy('Wait, or if it cannot', commandLine('break-glass', change))),
+      : remedyBy('Wait, or if it cannot', `${commandLine('break-glass', change)} --until 4h --reason WHY`)),
   };
 }

@@ -28,7 +28,7 @@ export const NO_ID = '<id>';
 const UNCHECKED: Warning = {
   code: 'PreflightIncomplete',
   message:
-    'Disruption budgets, quota and data loss were not checked, and may hold it. A dry run of up to five clusters checks them, and so does each change once it is submitted',
+    'Disruption budgets, quota and data loss were not checked, and may hold it. Each change checks them once it is submitted, and so does a dry run that reads the cluster itself, as one of up to five does when Azure answers',
 };
 
 /** A cluster with the made-up change last among its unfinished ones. */

@@ -23,6 +23,7 @@ export async function effectsOf(
   command: string,
   id: string,
   { reached, refusals, notes }: CommandResult,
+  risk?: string,
 ): Promise<Effects> {
   const request = await runtime.store.requests.get(id);
   const rollout = request?.members && (await tallyOf(runtime.store, id));
@@ -54,6 +55,7 @@ export async function effectsOf(
   return describeEffects({
     command,
     id,
+    risk,
     changed: reached.filter(({ isChanged }) => isChanged).map(({ change }) => change),
     refusals: refusals.map(({ message }) => message),
     notes,

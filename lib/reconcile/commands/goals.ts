@@ -1,3 +1,4 @@
+import { NO_REASON } from '../../decide/commands/stop.ts';
 import type { Effects } from '../../decide/commands/effects.ts';
 import { Contended } from '../../model/base/shared.ts';
 import { counted } from '../../model/change/notice.ts';
@@ -20,7 +21,7 @@ export async function orderGoal(
   const { store, settings, clock } = runtime;
   const goal = settings.goals.find((each) => each.name === name);
   if (!goal) return undefined;
-  const { by, reason = command === 'suspend' ? 'Suspended by an operator' : 'Resumed by an operator' } = input;
+  const { by, reason = command === 'suspend' ? NO_REASON : 'Resumed by an operator' } = input;
   const at = clock.now();
   const known = await stateOf(runtime, goal);
   const suspension = command === 'suspend' ? (known.suspension ?? { by, at, reason }) : undefined;
