@@ -64,8 +64,9 @@ export function sharedRows<Value>(
       if (typeof result === 'object') throw result.error;
       return result;
     },
-    async remove() {
-      await table.remove(partition, key);
+    async remove(when) {
+      const seen = when && (await load(key));
+      if (!when || (seen?.value !== undefined && when(seen.value))) await table.remove(partition, key, seen?.eTag);
     },
   });
 }

@@ -180,3 +180,18 @@ it('takes its dates out when it is lifted, and writes none in shadow mode', asyn
   await runOn(live, 'unfreeze sale');
   expect(await datesAt(live, sun('12:10'))).toEqual([[THEIRS]]);
 });
+
+it('remembers the dates of a freeze that starts while the last is being cleared away', async () => {
+  const rig = await start();
+  await call(rig, 'freezes', { name: 'first', until: sun('13:00'), holdAks: true });
+  const { fleet } = rig.tables;
+  const remove = fleet.remove.bind(fleet);
+  fleet.remove = async (partition, ...rest) => {
+    if (partition === 'aksHolds') {
+      fleet.remove = remove;
+      await call(rig, 'freezes', { name: 'second', until: sun('14:00'), holdAks: true });
+    }
+    return remove(partition, ...rest);
+  };
+  expect((await datesAt(rig, sun('13:30'), sun('14:30'))).map((list) => list.length)).toEqual([2, 1]);
+});

@@ -15,7 +15,8 @@ export class Contended extends Error {
 export interface Shared<Value> {
   read(): Promise<Value | undefined>;
   update(edit: Edit<Value>): Promise<EditOutcome>;
-  remove(): Promise<void>;
+  /** With `when`, only a value that passes it is removed, and none that has been written since. */
+  remove(when?: (value: Value) => boolean): Promise<void>;
 }
 
 /** A row is cut off, or of a format that this version does not know. It is never guessed at or written over. */

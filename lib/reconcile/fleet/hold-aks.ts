@@ -107,7 +107,7 @@ async function holdCluster(runtime: Runtime, job: Job): Promise<AksHold | 'throt
 
   const cluster = await arm.getCluster(clusterId);
   if (!cluster.ok && cluster.failure.kind === 'gone') {
-    await row.remove();
+    await row.remove((stored) => stored.lease?.owner === owner);
     return undefined;
   }
   const lease = { own: () => hold.own, save: (own: OwnDates[]) => save({ own }), until: began + WRITE_BEFORE };
@@ -125,7 +125,8 @@ async function holdCluster(runtime: Runtime, job: Job): Promise<AksHold | 'throt
   }
   const failed = outcomes.length > 0;
   const isSaved = await save({ problems, failed, periods, checkedAt: began, lease: undefined });
-  if (isSaved && periods.length + hold.own.length === 0) await row.remove();
+  // Another instance may have begun on the next freeze since the lease was given up.
+  if (isSaved && periods.length + hold.own.length === 0) await row.remove((stored) => sameJson(stored, hold));
   return hold;
 }
 
