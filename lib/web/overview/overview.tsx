@@ -152,8 +152,7 @@ function ActiveFreezes(): VNode {
                 {name}
               </a>{' '}
               {clusters > 0 ? `freezes ${counted(clusters, 'cluster')}` : 'covers nothing'}{' '}
-              <WholeWords text={`(${selectorText(selector)})`} />
-              until <When at={until} />.{reason && ` ${reason}`}
+              <WholeWords text={`(${selectorText(selector)})`} /> until <When at={until} />.{reason && ` ${reason}`}
             </Banner>
           ),
       )}
