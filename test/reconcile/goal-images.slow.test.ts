@@ -1,6 +1,7 @@
 // The image that a version goal's upgrade brings, where its canaries have no part in the round.
 import { expect, it } from 'vitest';
 import { NEW_IMAGE, OLD_IMAGE, poolProfile } from '../support/azure.ts';
+import { call } from '../support/call.ts';
 import { fleetWith, goalOf, IMAGES, jan, NEWER_IMAGE, standings, writesOf } from '../support/goals.ts';
 import type { Rig } from '../support/rig.ts';
 import { listener } from './notify/notified.ts';
@@ -76,6 +77,15 @@ it('is soaked through an image goal, where there is one', async () => {
   expect(images(rig)).toEqual([NEWER_IMAGE, NEW_IMAGE]);
   await rig.until(jan(12, '06:00'));
   expect(await standings(rig)).toEqual(['g-1 dev succeeded', 'g-1 prod succeeded', 'v-1 prod succeeded']);
+});
+
+it('has a person asked when the image goal that is to give it to the canary is suspended', async () => {
+  const rig = await fleetWith([VERSION, IMAGES], { aks, dev: at('1.32.4') });
+  await call(rig, 'goals/g/suspend', {});
+  await rig.until(jan(11, '06:00'));
+  expect((await goalOf(rig)).lags).toMatchObject([
+    { cluster: 'prod', why: expect.stringMatching(/^It waits for the goal g: /), command: 'tidegate resume --goal g' },
+  ]);
 });
 
 it("opens an image goal's next round at once", async () => {

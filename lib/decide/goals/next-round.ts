@@ -87,7 +87,7 @@ export function isOver({ rollout, members }: Round): boolean {
 }
 
 /** Another goal's upgrade whose image the earlier waves neither soak yet nor get from a follow-up. */
-function awaitsImageRound({ blockers }: Change): boolean {
+export function awaitsImageRound({ blockers }: Change): boolean {
   return blockers.some(({ code, until, waitsFor }) => code === 'ImageNotSoaked' && !until && !waitsFor);
 }
 

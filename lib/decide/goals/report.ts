@@ -7,15 +7,17 @@ import type { GoalWave, Lag } from '../../model/goal/goal-state.ts';
 import { type Goal } from '../../model/goal/goal.ts';
 import { nextOccurrence } from '../../schedule/windows.ts';
 import { needsPerson } from '../queries/person.ts';
-import type { Obstacle } from './next-round.ts';
+import { awaitsImageRound, type Obstacle } from './next-round.ts';
 import type { StandingWave } from './proofs.ts';
 import { isMet, type GoalStanding } from './standing.ts';
 
 // Why each cluster is behind a goal, and by when it should not be.
 
-interface Outlook {
+export interface Outlook {
   obstacle: Obstacle | undefined;
   proofs: readonly GoalWave[];
+  /** Where an image goal needs a person, with the names of the waves that come after that cluster's. */
+  stuckImages: readonly { goal: string; lag: Lag; holds: readonly string[] }[];
   now: Instant;
 }
 
@@ -65,9 +67,9 @@ export function lagsOf(waves: readonly StandingWave[], outlook: Outlook): Lag[] 
   });
 }
 
-function causeOf(standing: GoalStanding, { obstacle, now }: Outlook, stuckBehind: StuckBehind): Cause {
+function causeOf(standing: GoalStanding, { obstacle, stuckImages, now }: Outlook, stuckBehind: StuckBehind): Cause {
   const { change, leftOut, unknown, isShort, isBusy, cluster } = standing;
-  if (change) return stuckBehind(change) ?? holdOf(change, now);
+  if (change) return stuckBehind(change) ?? stuckImageGoal(change, stuckImages) ?? holdOf(change, now);
   if (leftOut) return leftOut;
   if (isBusy)
     return {
@@ -114,6 +116,13 @@ function stuckFinder(standings: readonly GoalStanding[], now: Instant): StuckBeh
       )
       .find(Boolean);
   return behind;
+}
+
+function stuckImageGoal(change: Change, stuckImages: Outlook['stuckImages']): Cause | undefined {
+  const stuck = stuckImages.find(({ holds }) => holds.includes(change.wavePosition?.waveName ?? ''));
+  if (!stuck || !awaitsImageRound(change)) return undefined;
+  const { code, why, command } = stuck.lag;
+  return { code, why: `It waits for the goal ${stuck.goal}: ${why}`, command, needsPerson: true };
 }
 
 function holdOf(change: Change, now: Instant): Cause {

@@ -1,9 +1,16 @@
 import { undoId } from '../../decide/commands/undo.ts';
 import { contradict } from '../../decide/goals/check.ts';
 import { measure, type Offered } from '../../decide/goals/measure.ts';
-import { isOver, nextRound, type NextRound, type Obstacle, obstacleTo } from '../../decide/goals/next-round.ts';
+import {
+  awaitsImageRound,
+  isOver,
+  nextRound,
+  type NextRound,
+  type Obstacle,
+  obstacleTo,
+} from '../../decide/goals/next-round.ts';
 import { goalWaves, type StandingWave } from '../../decide/goals/proofs.ts';
-import { describeGoal, lagsOf } from '../../decide/goals/report.ts';
+import { describeGoal, lagsOf, type Outlook } from '../../decide/goals/report.ts';
 import {
   endingOf,
   type GoalStanding,
@@ -80,12 +87,14 @@ async function pursue(runtime: Runtime, goal: Goal, fleet: Survey): Promise<bool
 
   const now = clock.now();
   const standings = waves.flatMap((wave) => wave.standings);
+  const awaitsImages = !goal.nodeImage && standings.some(({ change }) => change && awaitsImageRound(change));
+  const stuckImages = awaitsImages ? await stuckImageGoals(runtime, fleet) : [];
   const report: GoalReport = {
     at: now,
     asks: describeGoal(goal),
     round: state.latest,
     met: standings.filter(isMet).map(({ cluster }) => cluster.id),
-    behind: lagsOf(waves, { obstacle, proofs: state.waves, now }),
+    behind: lagsOf(waves, { obstacle, proofs: state.waves, stuckImages, now }),
     warnings: unmatched(
       goal.selector,
       fleet.clusters.map(({ cluster }) => cluster),
@@ -99,6 +108,24 @@ async function pursue(runtime: Runtime, goal: Goal, fleet: Survey): Promise<bool
       await store.goals.removeReports(goal.name, now - runtime.settings.retentionDays * DAY);
   }
   return state.round > before.state.round;
+}
+
+async function stuckImageGoals({ store, settings, clock }: Runtime, fleet: Survey): Promise<Outlook['stuckImages']> {
+  const waves = intoWaves(
+    fleet.clusters.map(({ cluster }) => cluster),
+    settings.waves,
+  );
+  const stuck = settings.goals
+    .filter(({ nodeImage }) => nodeImage)
+    .map(async ({ name: goal }) => {
+      const { behind = [] } = (await store.damage.around(() => store.goals.report(goal, clock.now()))) ?? {};
+      const lags = new Map(behind.filter(({ needsPerson }) => needsPerson).map((lag) => [lag.clusterId, lag]));
+      return waves.flatMap(({ clusters }, position) => {
+        const lag = clusters.map(({ id }) => lags.get(id)).find(Boolean);
+        return lag ? [{ goal, lag, holds: waves.slice(position + 1).map(({ rule }) => rule.name) }] : [];
+      });
+    });
+  return (await Promise.all(stuck)).flat();
 }
 
 /** Brings the goal's rows up to date with its rounds and the snapshot. */
