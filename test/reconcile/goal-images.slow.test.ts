@@ -116,6 +116,17 @@ it('is not given to a canary on which the round was cancelled', async () => {
   expect(images(rig)).toEqual([OLD_IMAGE, NEW_IMAGE]);
 });
 
+it('is given to a canary that was cancelled in this round, and has caught up in the next', async () => {
+  const rig = await fleetWith([{ ...VERSION, everyDays: 0 }], { aks, soakHours: 20 });
+  await rig.order('cancel', 'v-1', { cluster: 'dev' });
+  await rig.until(jan(10, '01:30'));
+  await call(rig, 'goals/v/resume', {});
+  await rig.until(jan(10, '12:00'));
+  rig.emulator.apply({ publish: { nodeImage: NEWER_IMAGE } });
+  await rig.until(jan(12, '06:00'));
+  expect(images(rig)).toEqual([NEWER_IMAGE, NEWER_IMAGE]);
+});
+
 it('is given to the other canaries of one that is left out', async () => {
   const rig = await fleetWith([VERSION], { aks, settings: TWO_CANARIES, more: [{ name: 'dev2', ...at('1.32.4') }] });
   await rig.order('cancel', 'v-1', { cluster: 'dev' });
