@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { valueAt } from '../../lib/model/base/json.ts';
+import { applyCommand } from '../../lib/reconcile/commands/commands.ts';
 import { NEW_IMAGE, OLD_IMAGE } from '../support/azure.ts';
 import { call } from '../support/call.ts';
 import { EVERYWHERE } from '../support/history.ts';
@@ -134,6 +135,28 @@ it('refuses to retry what it has taken back, which could not be undone again', a
   await rig.until(sun('01:20'));
   await undo(rig, 'c');
   await expect(rig.order('retry', 'c')).rejects.toThrow('taken back by undo-c');
+});
+
+it('stops again what a retry has revived while the undo was being submitted', async () => {
+  const rig = await Rig.start({ ...OPEN, clusters: [channel('None')] });
+  await rig.submit('c', IMAGE);
+  await rig.until(sun('01:02'));
+  await rig.order('cancel', 'c', { abort: true });
+  await rig.until(sun('01:20'));
+  const { requests } = rig.runtime.store;
+  const claim = requests.claim.bind(requests);
+  requests.claim = async (record) => {
+    await applyCommand(rig.runtime, 'retry', 'c', { by: 'a colleague' });
+    return claim(record);
+  };
+  await undo(rig, 'c');
+  await rig.until(sun('03:00'));
+  const images = ['system', 'user'].flatMap((pool) => rig.nodes(pool).map(({ image }) => image));
+  expect([await rig.standing('c'), await rig.standing('undo-c'), new Set(images)]).toEqual([
+    'cancelled',
+    'succeeded',
+    new Set([OLD_IMAGE]),
+  ]);
 });
 
 it("takes a pool back by AKS's rollback", async () => {

@@ -145,8 +145,8 @@ async function applyToMembers(
   const keys = input.cluster === undefined ? all : [memberKey(all, input.cluster, id)];
   const digests = input.digest === undefined ? undefined : await reviewed(runtime, id, keys, input.digest);
   const rollout = request.members && (await runtime.store.rollout(id).read());
-  const undone = command === 'retry' ? await undoneOn(runtime, id, keys) : undefined;
-  const apply = (change: Change, key: string): Change => {
+  const apply = async (change: Change, key: string): Promise<Change> => {
+    const isTakenBack = command === 'retry' && (await isUndoneOn(runtime, id, key));
     const at = runtime.clock.now();
     const own = {
       ...input,
@@ -158,7 +158,7 @@ async function applyToMembers(
     try {
       const after = COMMANDS[command](current, own);
       // Its undo has the values of before, and there can be no second one.
-      if (undone?.has(key))
+      if (isTakenBack)
         throw new CommandRefused(
           `${id} is taken back by ${undoId(id)}; to have it after all, submit it again under a new id`,
         );
@@ -173,15 +173,10 @@ async function applyToMembers(
   return reach(runtime, request, keys, apply, command === 'cancel');
 }
 
-/** Those of these clusters on which an undo of the request is under way, or has had a write. */
-async function undoneOn({ store }: Runtime, id: string, keys: readonly string[]): Promise<Set<string>> {
-  const undone = new Set<string>();
-  if ((await store.requests.get(undoId(id)))?.undo?.of !== id) return undone;
-  await concurrently(keys, STORAGE_WIDTH, async (key) => {
-    const undo = await store.damage.around(() => store.clusterStates.change(key, undoId(id)));
-    if (undo && (isUnfinished(undo) || hasStarted(undo))) undone.add(key);
-  });
-  return undone;
+/** Whether an undo of the request is under way on this cluster, or has had a write there. */
+async function isUndoneOn({ store }: Runtime, id: string, key: string): Promise<boolean> {
+  const undo = await store.damage.around(() => store.clusterStates.change(key, undoId(id)));
+  return undo?.undoes === id && (isUnfinished(undo) || hasStarted(undo));
 }
 
 /** A command that no change could take is refused as a whole. So is one that the caller must know has missed some. */
@@ -207,7 +202,7 @@ export async function reach(
   runtime: Runtime,
   request: StoredRequest,
   keys: readonly string[],
-  apply: (change: Change, key: string) => Change,
+  apply: (change: Change, key: string) => Change | Promise<Change>,
   forestalls = false,
 ): Promise<CommandResult> {
   const members = new Map(request.members?.map((member) => [clusterKey(member.clusterId), member]));
@@ -218,7 +213,7 @@ export async function reach(
       const stored = await runtime.store.clusterStates.change(key, request.request.id);
       if (!stored && (!forestalls || request.removed !== undefined)) return undefined;
       const before = stored ?? unjudgedChange(request, { clusterId, wavePosition, order: record.submissions + 1 });
-      const change = apply(before, key);
+      const change = await apply(before, key);
       if (isUnfinished(change) && !isUnfinished(before) && changes.length >= MAX_UNFINISHED)
         throw new CommandRefused(
           `${before.cluster} already has ${MAX_UNFINISHED} unfinished changes, which is the limit`,

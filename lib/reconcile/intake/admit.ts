@@ -1,8 +1,9 @@
+import { cancel } from '../../decide/commands/stop.ts';
 import { asUndoOf, planUndo } from '../../decide/commands/undo.ts';
 import { tryAdmit } from '../../decide/intake/admit.ts';
 import { keepWarnings } from '../../decide/transitions.ts';
 import { InputError } from '../../model/base/input-error.ts';
-import type { Change, WavePosition } from '../../model/change/change.ts';
+import { type Change, isUnfinished, type WavePosition } from '../../model/change/change.ts';
 import type { Cluster } from '../../model/cluster/cluster.ts';
 import { clusterKey } from '../../storage/cluster-key.ts';
 import type { ClusterRecord } from '../../storage/cluster-record.ts';
@@ -13,7 +14,7 @@ import { offeredJumps } from './versions.ts';
 
 export const NO_CHANGES = { record: { submissions: 0 }, changes: [] };
 
-/** What a stored request comes to on one cluster: its change, and the one that it supersedes. */
+/** What a stored request comes to on one cluster: its change, and the one that it supersedes or undoes. */
 export async function admitStored(
   runtime: Runtime,
   { request, by, receivedAt: at, undo, sharedEntries, roundOf, warnings = [] }: RequestRecord,
@@ -50,8 +51,11 @@ export async function admitStored(
     caveat = 'it has no write to take back',
   } = (original && planUndo(original, clock.now())) ?? {};
   if (!original || !action) return new InputError(`${undo.of} cannot be undone on ${cluster.name}: ${caveat}`);
+  // A retry may have come in since `undo` cancelled it, and would go on to pools that the undo knows nothing of.
+  const isLive = isUnfinished(original) && !original.cancellation;
+  const stopped = isLive ? [cancel(original, { by, at: clock.now(), reason: request.reason })] : [];
   const verdict = tryAdmit({ ...submission, request: { ...request, action, expiresAt } }, cluster, changes);
   return Array.isArray(verdict)
-    ? verdict.map((each) => ({ ...asUndoOf(original, each, cluster), breakGlass: undo.breakGlass }))
+    ? [...verdict.map((each) => ({ ...asUndoOf(original, each, cluster), breakGlass: undo.breakGlass })), ...stopped]
     : verdict;
 }
