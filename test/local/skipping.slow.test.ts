@@ -76,7 +76,7 @@ it('leaves releases no more of the request buckets than the polls that it skips 
 });
 
 it('removes an old change at the same snapshot', async () => {
-  const views = [-16, -14, 1].map((minutes) => ({ at: after(9 * DAY - 15 + minutes), observe: `after ${minutes}` }));
+  const views = [-1, 1, 16].map((minutes) => ({ at: after(9 * DAY - 60 + minutes), observe: `after ${minutes}` }));
   const played = await expectSameReport({
     settings: { retentionDays: 8 },
     end: after(10 * DAY),
