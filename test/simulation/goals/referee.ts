@@ -66,6 +66,8 @@ export class GoalsReferee {
 
   stored(change: Change, startsStep: boolean) {
     const goal = change.round?.goal as GoalName | undefined;
+    // An undo may take away what a step has brought, before that instant has come to rest.
+    this.look();
     if (!goal) return;
     if (!this.#changes.has(keyOf(change))) this.#opened(change, goal);
     this.#changes.set(keyOf(change), change);
@@ -101,7 +103,6 @@ export class GoalsReferee {
     const { cluster, action } = change;
     if (this.#plot.canaries.includes(cluster) || this.orders.accepted(change, 'ImageNotSoaked', 'WaveUnproven'))
       return undefined;
-    this.look();
     const image = this.newest('images', cluster, startedAt);
     const brought: [GoalName, string][] = [
       [goal, action.kind === 'kubernetesVersion' ? action.version : this.newest(goal, cluster, startedAt)],
