@@ -137,6 +137,20 @@ describe('an abort', () => {
     );
   });
 
+  it('in Azure, of a member that was retried after its rollout was cancelled, has a remedy that works', async () => {
+    const rig = await Rig.start(TEN);
+    await rig.submit('r', IMAGE, { target: { selector: {}, pool: 'user' } });
+    await rig.until(sun('01:10'));
+    await rig.order('suspend', 'r');
+    await rig.order('cancel', 'r', { abort: true });
+    await rig.until(sun('01:25'));
+    await rig.order('retry', 'r');
+    await rig.until(sun('01:30'));
+    rig.direct({ kind: 'abort' }, 'user');
+    await rig.until(sun('01:50'));
+    expect((await rig.change('r')).blockers).toMatchObject([{ command: 'tidegate resume r --cluster prod' }]);
+  });
+
   it('needs a person until the work is finished, though no change is left and no snapshot has seen it', async () => {
     const rig = await aborted({ settings: { snapshotMinutes: 60 } });
     const needs = async () => (await call(rig, 'overview')).json.needsPerson.map(({ code }: { code: string }) => code);

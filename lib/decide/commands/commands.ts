@@ -48,7 +48,7 @@ function tryAgain(change: Change, { by, at, reason, toAll }: CommandInput): Chan
     rehearsed: onlyLosses(change.rehearsed),
     cancellation: undefined,
     keptWarnings: change.keptWarnings.filter(({ code }) => code !== 'PartlyApplied'),
-    ...(change.aborted && { suspension: undefined }),
+    ...(change.aborted && { suspension: undefined, suspendedWithAll: undefined }),
     attempt: undefined,
     // A call that may have arrived is repeated under its key, so that the pipeline can tell.
     ...(!isUnfinished(change) && { run: undefined }),
